@@ -1,0 +1,105 @@
+// What an analysis returns. Files are absolute; lines and columns start at 1; offsets count UTF-16 units
+// in the text without its BOM.
+import type { RuleName } from '@subagent-doctrine/policy';
+
+export interface Place {
+  file: string;
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+  start: number;
+  end: number;
+}
+
+/** A function on the way to a violation. A chain's first step is where it starts; the others are where they are called. */
+export interface ChainStep {
+  file: string;
+  line: number;
+  name: string;
+}
+
+export interface Finding extends Place {
+  rule: RuleName;
+  /** What is wrong. It holds no line number, so it stays the same when code moves. */
+  problem: string;
+  /** What to do about it. */
+  advice: string;
+  chain: ChainStep[];
+  /** The name of the function around the finding, or "(top level)". */
+  within: string;
+  repair?: Repair;
+}
+
+/** Where a depth belongs, or what hands over the environment. `argument` is an index into the reported call. */
+export type Repair =
+  /** The key goes in the object at `path` in that argument. The argument may be absent. */
+  | { kind: 'options'; argument: number; path: string[] }
+  /** A line goes in the text at `path` in that argument, such as ['arguments', 'prompt']. */
+  | { kind: 'prompt'; argument: number; path: string[] }
+  | { kind: 'positional'; argument: number }
+  /** The environment is at `path` in that argument. The argument may be absent, or a callback may stand in its place. */
+  | { kind: 'env'; argument: number; path: string[]; library: ProcessLibrary }
+  /** The reported value is a wrong literal: a number, a string of digits, or text that holds "key: N". */
+  | { kind: 'value' }
+  /** The reported value is a `subagentEnv()` call that allows "*". */
+  | { kind: 'allow-all' }
+  /** The reported call or definition belongs to an agent framework. */
+  | { kind: 'framework'; framework: string; form: 'run' | 'definition' | 'as-tool' }
+  | { kind: 'manual'; reason: string };
+
+export type ProcessLibrary = 'child_process' | 'execa' | 'zx' | 'bun' | 'deno';
+
+export interface Spawn extends Place {
+  /** "hermes", "agent-tool", "cowork", "runtime", "agent-cli", "named", "configured", "agent-file" or a framework. */
+  route: string;
+  /** The levels of the code that spawns. The child runs one deeper. */
+  levels: number[];
+  depth: 'carried' | 'missing' | 'unknown';
+  /** The callee or child as the source names it. */
+  name: string;
+  within: string;
+  /** True for a call to a project function that hands its parameters on to a spawn. */
+  wrapper: boolean;
+  /** The ids of the subagents that reach this spawn, and of those that it starts. */
+  reachedBy: string[];
+  starts: string[];
+}
+
+export interface MemoryWrite extends Place {
+  /** The canonical path, with "*" for what cannot be computed. */
+  target: string;
+  allowed: boolean;
+  levels: number[];
+  within: string;
+  wrapper: boolean;
+  reachedBy: string[];
+}
+
+/** An entry point of code that runs as a subagent. */
+export interface Subagent extends Place {
+  id: string;
+  name: string;
+  levels: number[];
+}
+
+export interface Unresolved extends Place {
+  reason: string;
+}
+
+/** A file that could not be analysed. */
+export interface FileError {
+  file: string;
+  line: number;
+  message: string;
+}
+
+export interface Analysis {
+  /** Each list is sorted by file and position. Severities and disable comments are not applied. */
+  findings: Finding[];
+  spawns: Spawn[];
+  memoryWrites: MemoryWrite[];
+  subagents: Subagent[];
+  unresolved: Unresolved[];
+  errors: FileError[];
+}

@@ -1,0 +1,79 @@
+export const RULE_NAMES = [
+  'require-subagent-depth',
+  'valid-subagent-depth',
+  'no-nested-spawn',
+  'bounded-fan-out',
+  'no-canonical-memory-write',
+  'no-context-leak',
+] as const;
+
+export type RuleName = (typeof RULE_NAMES)[number];
+export type Severity = 'off' | 'warn' | 'error';
+
+export interface CallSpawner {
+  call: string;
+  depthArg?: number;
+  runs?: number;
+}
+
+export interface CommandSpawner {
+  command: string;
+}
+
+/** The config file with every default filled in. `schema.ts` describes each key. */
+export interface Config {
+  orchestrator: string[];
+  subagents: string[];
+  depth: { key: string; env: string; orchestrator: number; limit: number; maxLeaves: number };
+  memory: {
+    root: string;
+    canonical: string[];
+    temp: string;
+    paths: string[];
+    onWrite: 'ignore' | 'throw';
+    strict: boolean;
+  };
+  context: { allowEnv: string[] };
+  spawners: (CallSpawner | CommandSpawner)[];
+  guards: string[];
+  rules: Partial<Record<RuleName, Severity>>;
+  ignore: string[];
+}
+
+export const DEFAULTS: Config = {
+  orchestrator: ['**/wednesday/**', '**/wednesday.*'],
+  subagents: [],
+  depth: { key: 'subagent_depth', env: 'SUBAGENT_DEPTH', orchestrator: 1, limit: 2, maxLeaves: 5 },
+  memory: {
+    root: '.',
+    canonical: [
+      'MEMORY.md',
+      'runtime_state.json',
+      'scratchpad.md',
+      '/lessons',
+      '/lessons.md',
+      '/doctrine',
+      '/doctrine.md',
+    ],
+    temp: '_infra/temp',
+    paths: [],
+    onWrite: 'ignore',
+    strict: false,
+  },
+  context: { allowEnv: [] },
+  spawners: [],
+  guards: [],
+  rules: {},
+  ignore: [],
+};
+
+export class ConfigError extends Error {
+  override name = 'ConfigError';
+
+  constructor(
+    readonly file: string,
+    readonly problems: string[],
+  ) {
+    super(problems.map((problem) => `${file}: ${problem}`).join('\n'));
+  }
+}

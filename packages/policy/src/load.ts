@@ -1,0 +1,85 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { ConfigError, DEFAULTS, type Config } from './config.js';
+import { lazy } from './lazy.js';
+
+export const CONFIG_FILE = 'subagent-doctrine.json';
+export const CONFIG_VARIABLE = 'SUBAGENT_DOCTRINE_CONFIG';
+
+const parser = lazy(() => module.require('./parse.js') as typeof import('./parse.js'));
+
+/** A config and the absolute folders that it speaks of. Plain data, so a child process can inherit it. */
+export interface Policy {
+  config: Config;
+  /** The config file, or null for the defaults and for an inline config. */
+  file: string | null;
+  /** What the config's globs are relative to. */
+  root: string;
+  memoryRoot: string;
+  tempRoot: string;
+}
+
+/** The file that the environment names, else the nearest one at or above `folder`. */
+export function findConfigFile(folder: string): string | undefined {
+  const named = process.env[CONFIG_VARIABLE];
+  if (named) return path.resolve(named);
+  const holder = findUp(folder, (candidate) => fs.existsSync(path.join(candidate, CONFIG_FILE)));
+  return holder && path.join(holder, CONFIG_FILE);
+}
+
+export function findUp(start: string, matches: (folder: string) => boolean): string | undefined {
+  for (let folder = path.resolve(start); ; folder = path.dirname(folder)) {
+    if (matches(folder)) return folder;
+    if (folder === path.dirname(folder)) return undefined;
+  }
+}
+
+/** The policy that governs `folder`. Without a config file it is the defaults, rooted at `defaultRoot`. */
+export function findPolicy(folder: string, defaultRoot: string = folder): Policy {
+  const file = findConfigFile(folder);
+  return file === undefined ? createPolicy(DEFAULTS, defaultRoot, null) : readPolicy(file);
+}
+
+export function readPolicy(name: string): Policy {
+  const file = path.resolve(name);
+  let bytes: Buffer;
+  try {
+    bytes = fs.readFileSync(file);
+  } catch (error) {
+    throw new ConfigError(file, [`cannot be read (${(error as NodeJS.ErrnoException).code ?? String(error)})`]);
+  }
+  return createPolicy(parser().parseConfig(decodeText(bytes), file), path.dirname(file), file);
+}
+
+/** A policy from a config given as a value. `origin` names it in errors. */
+export function inlinePolicy(value: unknown, root: string, origin: string): Policy {
+  return createPolicy(parser().validateConfig(value, origin), root, null);
+}
+
+/** Text without its BOM. Windows PowerShell saves UTF-16. */
+export function decodeText(bytes: Buffer): string {
+  const mark = bytes.length < 2 ? 0 : bytes.readUInt16BE();
+  if (mark === 0xfffe || mark === 0xfeff)
+    return new TextDecoder(mark === 0xfffe ? 'utf-16le' : 'utf-16be').decode(bytes);
+  const text = bytes.toString();
+  return text.startsWith('\uFEFF') ? text.slice(1) : text;
+}
+
+function createPolicy(config: Config, root: string, file: string | null): Policy {
+  const memoryRoot = path.resolve(root, expandHome(config.memory.root));
+  const tempRoot = path.resolve(memoryRoot, expandHome(config.memory.temp));
+  if (
+    !path.relative(tempRoot, memoryRoot).startsWith('..') &&
+    path.parse(tempRoot).root === path.parse(memoryRoot).root
+  ) {
+    throw new ConfigError(file ?? 'config', [
+      '"memory.temp" holds all of "memory.root", so nothing would be canonical',
+    ]);
+  }
+  return { config, file, root: path.resolve(root), memoryRoot, tempRoot };
+}
+
+function expandHome(folder: string): string {
+  return folder.replace(/^~(?=$|[\\/])/, () => os.homedir());
+}

@@ -1,0 +1,62 @@
+import * as v from 'valibot';
+import { DEFAULTS, RULE_NAMES } from './config.js';
+
+const text = v.pipe(v.string('a string'), v.nonEmpty('a string that is not empty'));
+const texts = v.array(text, 'a list of strings');
+const WHOLE = 'a whole number, 0 or more';
+const wholeNumber = v.pipe(v.number(WHOLE), v.integer(WHOLE), v.minValue(0, WHOLE));
+const symbols = v.array(v.pipe(text, v.regex(/^.+#.+$/, '"glob#name"')), 'a list of "glob#name" strings');
+
+function oneOf<const T extends string[]>(...options: T) {
+  return v.picklist(options, `one of ${options.map((option) => `"${option}"`).join(', ')}`);
+}
+
+function key<S extends v.GenericSchema>(schema: S, fallback: v.InferInput<S>, description: string) {
+  return v.optional(v.pipe(schema, v.description(description)), fallback);
+}
+
+function section<E extends v.ObjectEntries>(entries: E) {
+  return v.strictObject(entries, 'an object');
+}
+
+const depth = section({
+  key: key(text, DEFAULTS.depth.key, "The key that carries a child's level. Its camelCase and --flag forms count too."),
+  env: key(text, DEFAULTS.depth.env, "The environment variable that carries a child's level."),
+  orchestrator: key(wholeNumber, DEFAULTS.depth.orchestrator, "The orchestrator's level."),
+  limit: v.optional(
+    v.pipe(wholeNumber, v.description('The deepest level that needs no announcement. By default orchestrator + 1.')),
+  ),
+  maxLeaves: key(wholeNumber, DEFAULTS.depth.maxLeaves, 'The most leaves that a subagent may announce. 0 allows none.'),
+});
+
+const memory = section({
+  root: key(text, DEFAULTS.memory.root, 'The folder that holds memory, relative to this file. "~" is the home folder.'),
+  canonical: key(texts, DEFAULTS.memory.canonical, 'Canonical files and folders under root, as in .gitignore.'),
+  temp: key(text, DEFAULTS.memory.temp, "The subagents' folder, relative to root. Nothing under it is canonical."),
+  paths: key(symbols, [], 'Constants, functions and methods ("glob#name") whose value is a canonical path.'),
+  onWrite: key(oneOf('ignore', 'throw'), 'ignore', "What the runtime does with a subagent's write to memory."),
+  strict: key(v.boolean('true or false'), false, 'Whether even the orchestrator writes only inside commitMemory().'),
+});
+
+const spawner = section({
+  call: v.optional(v.pipe(text, v.description('"glob#name", "package#name" or a bare name.'))),
+  depthArg: v.optional(v.pipe(wholeNumber, v.description('The index of a positional depth.'))),
+  runs: v.optional(v.pipe(wholeNumber, v.description('The index of the argument whose functions run as the child.'))),
+  command: v.optional(v.pipe(text, v.description('A program that starts a subagent.'))),
+});
+
+const rules = section(v.entriesFromList(RULE_NAMES, v.optional(oneOf('off', 'warn', 'error'))));
+
+/** The one definition behind both validation and `schema.json`. */
+export const configSchema = section({
+  $schema: v.optional(text),
+  orchestrator: key(texts, DEFAULTS.orchestrator, "The orchestrator's module: the only code that may write memory."),
+  subagents: key(texts, [], 'Subagent entry points beyond the inferred ones: "glob" or "glob#name".'),
+  depth: v.optional(depth, {}),
+  memory: v.optional(memory, {}),
+  context: v.optional(section({ allowEnv: key(texts, [], 'Credential variables that children may inherit.') }), {}),
+  spawners: key(v.array(spawner, 'a list of objects'), [], 'More spawn routes, each with a "call" or a "command".'),
+  guards: key(symbols, [], 'Project functions ("glob#name") that enforce the depth limit.'),
+  rules: key(rules, {}, 'Severities for the check command. Warnings do not fail it.'),
+  ignore: key(texts, [], 'Files to skip, besides .gitignore, node_modules and tests.'),
+});

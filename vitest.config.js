@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['packages/*/test/**/*.test.{js,ts}', 'test/**/*.test.{js,ts}'],
+    exclude: ['**/node_modules/**', '**/test/fixtures/**'],
+    // Most tests start real processes.
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
+});
