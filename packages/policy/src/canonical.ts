@@ -60,6 +60,7 @@ function covering(glob: string, ignoreCase: boolean): RegExp {
   // "a/**" is what a holds and not a itself; parentheses and bars are plain text in .gitignore.
   const literal = glob.replace(/\/\*\*$/, '/*').replace(/(?<!\\)[()|]/g, '\\$&');
   const options = { dot: true, nobrace: true, noextglob: true, nonegate: true, posix: true, windows: false };
-  const { source } = picomatch().makeRe(literal, options);
+  // Without its fast paths picomatch anchors the expression once, at the very end.
+  const { source } = picomatch().makeRe(literal, { ...options, fastpaths: false, keepQuotes: true });
   return new RegExp(source.replace(/\$$/, '(?:/|$)'), ignoreCase ? 'is' : 's');
 }
