@@ -1,0 +1,60 @@
+"""What counts as a credential. A test holds this to the same answers as the Node runtime."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from fnmatch import fnmatchcase
+
+_WORDS = {"KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PGPASSWORD"}
+_TOKEN_SHAPES = (
+    r"\bsk-(?:ant-|proj-)[\w-]{20,}",
+    r"\bsk-[A-Za-z0-9]{32,}",
+    r"\b[sr]k_live_[A-Za-z0-9]{16,}",
+    r"\bgh[pousr]_[A-Za-z0-9]{30,}|\bgithub_pat_\w{30,}",
+    r"\bglpat-[\w-]{20,}",
+    r"\bnpm_[A-Za-z0-9]{36}",
+    r"\bxox[abeprs]-[A-Za-z0-9-]{10,}",
+    r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    r"\bAIza[\w-]{35}",
+    r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}",
+    r"-----BEGIN (?:[A-Z]+ )?PRIVATE KEY-----",
+)
+# Variables such as SSH_KEY_FILE and TOKEN_LIMIT=4096 stay behind, but their values are no secrets.
+_LOCATION_NAME = r"(?i).*_(?:FILE|PATH|DIR)"
+_PLAIN_VALUE = r"(?is).{0,3}|\d{1,7}|true|false|none|null"
+# A value that turns up in other text by chance, as "postgres" does.
+_WORD = r"(?s).{0,7}|[a-z]{0,15}"
+
+
+def is_credential_name(name: str) -> bool:
+    return any(word.upper() in _WORDS for word in re.split(r"[^A-Za-z]+|(?<=[a-z])(?=[A-Z])", name))
+
+
+def is_allowed(name: str, allowed: Sequence[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in allowed)
+
+
+def credential_test(allowed: Sequence[str], *environments: Mapping[str, str]) -> Callable[[str], bool]:
+    """Returns a test for text that holds a token shape, or the value of a credential variable that is not allowed."""
+    variables = [
+        (name, value)
+        for environment in environments
+        for name, value in environment.items()
+        if is_credential_name(name) and not re.fullmatch(_LOCATION_NAME, name) and not re.fullmatch(_PLAIN_VALUE, value)
+    ]
+    excused = {value for name, value in variables if is_allowed(name, allowed)}
+    secrets = {value for _, value in variables} - excused
+
+    def holds_secret(text: str) -> bool:
+        if any(_occurs(secret, text) for secret in secrets):
+            return True
+        for value in excused:
+            text = text.replace(value, " ")
+        return re.search("|".join(_TOKEN_SHAPES), text) is not None
+
+    return holds_secret
+
+
+def _occurs(secret: str, text: str) -> bool:
+    return text == secret or (f":{secret}@" if re.fullmatch(_WORD, secret) else secret) in text

@@ -1,0 +1,111 @@
+"""Makes a process that this one starts either a spawn or a part of this subagent."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import subprocess
+import weakref
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ._commands import spawns_in
+from ._depth import use_claim
+from ._environment import for_child, for_member, intended_child
+from ._scope import Scope, emit, own_scope
+
+_POPEN_PARAMETERS = (
+    "args",
+    "bufsize",
+    "executable",
+    "stdin",
+    "stdout",
+    "stderr",
+    "preexec_fn",
+    "close_fds",
+    "shell",
+    "cwd",
+    "env",
+)
+
+_children: weakref.WeakKeyDictionary[subprocess.Popen[Any], Scope] = weakref.WeakKeyDictionary()
+
+
+def guard_processes() -> None:
+    _patch(subprocess.Popen, "__init__", _start)
+    _patch(subprocess.Popen, "wait", _collect)
+    _patch(subprocess.Popen, "poll", _collect)
+    _patch(os, "system", _system)
+    _patch(os, "execve", _execve)
+
+
+def _patch(owner: object, name: str, around: Callable[..., Any]) -> None:
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def wrapper(*args: Any, **options: Any) -> Any:
+        return around(original, *args, **options)
+
+    setattr(owner, name, wrapper)
+
+
+def _start(original: Callable[..., None], process: subprocess.Popen[Any], *given: Any, **named: Any) -> None:
+    options = {**dict(zip(_POPEN_PARAMETERS, given)), **named}
+    command = options.get("args", [])
+    if not isinstance(command, (str, bytes, os.PathLike)):
+        command = options["args"] = list(command)
+    words = [os.fsdecode(word) for word in (command if isinstance(command, list) else [command])]
+    child, options["env"] = _plan(["sh", "-c", *words] if options.get("shell") else words, _text(options.get("env")))
+    leading = [options.pop(name) for name in _POPEN_PARAMETERS[: len(given)]]
+    try:
+        original(process, *leading, *given[len(leading) :], **options)
+    except BaseException:
+        _finish(child, "failed")
+        raise
+    if child:
+        _children[process] = child
+
+
+def _plan(words: list[str], base: dict[str, str]) -> tuple[Scope | None, dict[str, str]]:
+    intended, spawns = intended_child(base), spawns_in(words)
+    if intended is None and spawns == 0:
+        return None, for_member(own_scope(), base)
+    child = use_claim(intended)
+    # One shell line can run the dispatcher several times.
+    for _ in range(1, spawns):
+        use_claim(None)
+    os.makedirs(child.temp_dir, exist_ok=True)
+    return child, for_member(child, base) if intended else for_child(child, base)
+
+
+def _collect(original: Callable[..., int | None], process: subprocess.Popen[Any], *args: Any, **options: Any) -> Any:
+    status = original(process, *args, **options)
+    if status is not None:
+        _finish(_children.pop(process, None), "ok" if status == 0 else "failed")
+    return status
+
+
+def _finish(child: Scope | None, status: str) -> None:
+    if child:
+        with contextlib.suppress(OSError):
+            os.rmdir(child.temp_dir)
+        emit(child, "subagent.finished", status=status)
+
+
+def _system(original: Callable[[Any], int], command: Any) -> int:
+    if spawns_in(["sh", "-c", os.fsdecode(command)]) == 0:
+        return original(command)
+    status = subprocess.call(command, shell=True)
+    # On POSIX, os.system() answers with a wait status.
+    return status if os.name == "nt" else status << 8 if status >= 0 else -status
+
+
+def _execve(original: Callable[..., None], path: Any, argv: Any, env: Mapping[Any, Any]) -> None:
+    base = _text(env)
+    original(path, argv, base if intended_child(base) else for_member(own_scope(), base))
+
+
+def _text(environment: Mapping[Any, Any] | None) -> dict[str, str]:
+    given = os.environ if environment is None else environment
+    return {os.fsdecode(name): os.fsdecode(value) for name, value in given.items()}

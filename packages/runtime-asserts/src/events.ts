@@ -1,0 +1,76 @@
+import { guarded } from './bypass.js';
+import { tellParent } from './process/exchange.js';
+import { currentFrame, currentScope, runInFrame, type Scope } from './scope.js';
+import type { DoctrineEvent, EventFacts, IgnoredWrite } from './types.js';
+import { describeError } from './violation.js';
+
+interface Listener {
+  publishEvent: (event: DoctrineEvent) => unknown;
+  /** A listener has the rights of whoever added it, whoever caused the event. */
+  scope: Scope;
+  hasFailed?: boolean;
+}
+
+export type Subject = Pick<Scope, 'id' | 'parentId' | 'depth'>;
+
+const listeners = new Set<Listener>();
+const deliveries: (() => void)[] = [];
+
+export function onEvent(publishEvent: (event: DoctrineEvent) => unknown): () => void {
+  if (typeof publishEvent !== 'function') throw new TypeError('onEvent() needs a function.');
+  const listener = { publishEvent, scope: currentScope() };
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+/** `heard` says that a result carries the same news. */
+export function emit({ id, parentId, depth }: Subject, facts: EventFacts, heard = false): void {
+  publish({ version: 1, ...facts, time: new Date().toISOString(), id, parentId, subagent_depth: depth }, heard);
+}
+
+export function publish(event: DoctrineEvent, heardElsewhere: boolean): void {
+  const { hearing = [] } = currentFrame();
+  // A listener that records every event in memory would otherwise feed itself for ever.
+  const isEcho = event.type.startsWith('memory.') && hearing.includes(event.type);
+  const audience = isEcho ? [] : [...listeners];
+  const heard = heardElsewhere || audience.length > 0;
+  if (!tellParent({ event, heard }) && !heard) warnOf(event);
+  if (audience.length === 0) return;
+
+  // An event that a listener causes waits its turn, so that every listener sees the same order.
+  const isDelivering = deliveries.length > 0;
+  deliveries.push(...audience.map((listener) => () => deliver(listener, event, [...hearing, event.type])));
+  if (isDelivering) return;
+  for (const delivery of deliveries) guarded(delivery);
+  deliveries.length = 0;
+}
+
+/** Puts an ignored write in the subagent's result. False when no result is still to come. */
+export function addToResult(scope: Scope, { path, operation, keptAt }: IgnoredWrite): boolean {
+  const key = `${operation} ${path}`;
+  if (keptAt !== undefined) scope.ignoredWrites?.set(key, { path, operation, keptAt });
+  else if (!scope.ignoredWrites?.has(key)) scope.ignoredWrites?.set(key, { path, operation });
+  return scope.ignoredWrites !== undefined;
+}
+
+function deliver(listener: Listener, event: DoctrineEvent, hearing: string[]): void {
+  if (!listeners.has(listener)) return;
+  const call = async (): Promise<unknown> => await listener.publishEvent({ ...event });
+  runInFrame({ scope: listener.scope, hearing }, call).catch((error: unknown) => {
+    if (!listener.hasFailed) warn(`an onEvent listener failed on ${event.type}: ${describeError(error).message}`);
+    listener.hasFailed = true;
+  });
+}
+
+function warnOf(event: DoctrineEvent): void {
+  if (event.type === 'memory.write_ignored') {
+    const kept = event.keptAt === undefined ? '' : ` What it wrote is kept at ${event.keptAt}.`;
+    warn(`ignored ${event.operation} on ${event.path} at level ${event.subagent_depth}.${kept}`);
+  } else if (event.type === 'memory.changed') {
+    warn(`${event.path} changed around the guard while a level-${event.subagent_depth} subagent ran.`);
+  }
+}
+
+function warn(message: string): void {
+  console.warn(`subagent-doctrine: ${message}`);
+}

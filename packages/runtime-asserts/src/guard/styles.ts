@@ -1,0 +1,63 @@
+// The three ways in which an `fs` function answers.
+import { guarded, unguarded } from '../bypass.js';
+import type { AnyFunction } from './patch.js';
+
+export interface Style {
+  /** Makes a call that has been judged, and runs `ended` just before the caller learns how it went. */
+  call(run: (args: unknown[]) => unknown, args: unknown[], ended?: () => void): unknown;
+  succeed(args: unknown[], value: unknown): unknown;
+  fail(args: unknown[], error: unknown): unknown;
+}
+
+export const SYNC: Style = {
+  call(run, args, ended) {
+    try {
+      return run(args);
+    } finally {
+      ended?.();
+    }
+  },
+  succeed: (_args, value) => value,
+  fail(_args, error) {
+    throw error;
+  },
+};
+
+export const CALLBACK: Style = {
+  call(run, args, ended) {
+    const index = args.findLastIndex((arg) => typeof arg === 'function');
+    const callback = args[index] as AnyFunction | undefined;
+    if (!callback) return SYNC.call(run, args, ended);
+    const answer = (...results: unknown[]): void => {
+      ended?.();
+      // Node answers at once when the call's signal is already aborted.
+      guarded(() => callback(...results));
+    };
+    try {
+      return run(args.with(index, answer));
+    } catch (error) {
+      ended?.();
+      throw error;
+    }
+  },
+  succeed: (args, value) => callBack(args, value === undefined ? [null] : [null, value]),
+  fail: (args, error) => callBack(args, [error]),
+};
+
+export const PROMISE: Style = {
+  call(run, args, ended) {
+    const pending = run(args) as Promise<unknown>;
+    return ended ? pending.finally(ended) : pending;
+  },
+  succeed: (_args, value) => Promise.resolve(value),
+  fail: (_args, error) => Promise.reject(error as Error),
+};
+
+function callBack(args: unknown[], results: unknown[]): void {
+  process.nextTick(args.findLast((arg) => typeof arg === 'function') as AnyFunction, ...results);
+}
+
+/** Runs each step once, however often the result is called. */
+export function ending(steps: (() => void)[]): () => void {
+  return () => unguarded(() => steps.splice(0).forEach((step) => step()));
+}

@@ -1,0 +1,31 @@
+import threads, { type WorkerOptions } from 'node:worker_threads';
+import { HANDOFF_VARIABLE, registerFile } from '../process/handoff.js';
+import { planStart } from '../process/start.js';
+
+export function guardWorkers(): void {
+  threads.Worker = new Proxy(threads.Worker, {
+    construct(Worker, [file, given]: [string | URL, WorkerOptions | undefined], newTarget) {
+      const create = (options?: WorkerOptions) =>
+        Reflect.construct(Worker, [file, options], newTarget) as threads.Worker;
+      const start = planStart([], typeof given?.env === 'object' ? given.env : process.env);
+      if (!start) return create(given);
+
+      const ended = start.started();
+      const inherited = threads.getEnvironmentData(HANDOFF_VARIABLE);
+      threads.setEnvironmentData(HANDOFF_VARIABLE, start.env[HANDOFF_VARIABLE]);
+      try {
+        // A worker loads what NODE_OPTIONS names only from an environment of its own.
+        const guard =
+          given?.env === threads.SHARE_ENV
+            ? { execArgv: ['--require', registerFile(), ...(given.execArgv ?? [])] }
+            : { env: start.env };
+        return create({ ...given, ...guard }).prependOnceListener('exit', (code) => ended(code === 0));
+      } catch (error) {
+        ended(false);
+        throw error;
+      } finally {
+        threads.setEnvironmentData(HANDOFF_VARIABLE, inherited);
+      }
+    },
+  });
+}

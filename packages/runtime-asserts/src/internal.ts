@@ -1,0 +1,12 @@
+// For the adapters. Nothing here is a compatibility promise.
+import { runtime } from './instance.js';
+import type { EventFacts } from './types.js';
+
+export { hasFreeSlot, takeSlot } from './slots.js';
+export type { EventFacts };
+
+/** Publishes an event about a subagent that a framework runs, to the `onEvent` listeners. */
+export function emit(subject: { id: string | null; parentId: string | null; depth: number }, facts: EventFacts): void {
+  // The framework tells the model itself, so there is nothing to warn of.
+  runtime.emit(subject, facts, true);
+}

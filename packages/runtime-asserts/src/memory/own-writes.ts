@@ -1,0 +1,56 @@
+// The orchestrator's writes are never changed. They are only told apart from changes that went around the guard.
+import path from 'node:path';
+import { relativeInside } from '@subagent-doctrine/policy';
+import { policy } from '../scope.js';
+import { layout } from './inventory.js';
+import { mayHoldMemory, memoryNamed, memoryOpenAs } from './locate.js';
+import { descriptorOf, type Operation } from './operations.js';
+import { lstat, pathText } from './paths.js';
+import { excuseWrite } from './watch.js';
+
+const FIRST = [0];
+
+/** Descriptors that are known not to be memory, until they are closed. */
+const ordinaryDescriptors = new Set<number>();
+const ordinaryHandles = new WeakSet<object>();
+
+export function forgetDescriptor(descriptor: number): void {
+  ordinaryDescriptors.delete(descriptor);
+}
+
+/** Returns what to do once the call has ended. An ordinary file is told by its name alone, to keep this cheap. */
+export function excuseOwnWrite({ targets = FIRST, reach }: Operation, args: unknown[]): (() => void)[] {
+  const afterwards = [];
+  for (const index of targets) {
+    const name = pathText(args[index]);
+    const file = name === undefined ? undefined : underPhysicalRoot(path.resolve(name));
+    const memory = file === undefined ? openMemory(args[index]) : memoryNamed(file);
+    if (memory !== undefined) afterwards.push(excuseWrite(memory, reach === 'tree' ? 'entry' : reach));
+    else if (file !== undefined && reach === 'tree' && mayHoldMemory(file) && isFolder(args[0])) {
+      afterwards.push(excuseWrite(file, reach));
+    }
+  }
+  return afterwards;
+}
+
+function openMemory(target: unknown): string | undefined {
+  const descriptor = descriptorOf(target);
+  if (descriptor === undefined) return undefined;
+  const isHandle = typeof target === 'object' && target !== null;
+  if (isHandle ? ordinaryHandles.has(target) : ordinaryDescriptors.has(descriptor)) return undefined;
+  const memory = memoryOpenAs(descriptor);
+  if (memory !== undefined) return memory;
+  if (isHandle) ordinaryHandles.add(target);
+  else ordinaryDescriptors.add(descriptor);
+  return undefined;
+}
+
+function underPhysicalRoot(file: string): string {
+  const [given, real] = [policy().memoryRoot, layout().memoryRoot];
+  const relative = given === real ? undefined : relativeInside(given, file);
+  return relative === undefined ? file : path.join(real, relative);
+}
+
+function isFolder(target: unknown): boolean {
+  return lstat(pathText(target) ?? '')?.isDirectory() === true;
+}

@@ -1,0 +1,58 @@
+import path from 'node:path';
+import { getEnvironmentData } from 'node:worker_threads';
+import { lazy, type Policy } from '@subagent-doctrine/policy';
+
+export const HANDOFF_VARIABLE = 'SUBAGENT_DOCTRINE_HANDOFF';
+
+/** What a process or a worker inherits besides its level. The Python module reads and writes it too. */
+export interface Handoff {
+  policy: Policy;
+  /** The folder in which the processes under one orchestrator meet. */
+  exchange: string;
+  /** Where it reports. Python reads no journal, so its leaves report to the one that it was given. */
+  journal: string;
+  id: string;
+  parentId: string | null;
+  depth: number;
+}
+
+export const registerFile = lazy(() => path.join(__dirname, '..', 'register.js'));
+const pythonFolder = lazy(() => path.join(__dirname, '..', '..', 'python'));
+
+const inherited = lazy(() => {
+  // A worker that shares its parent's environment cannot have a variable of its own.
+  const text = (getEnvironmentData(HANDOFF_VARIABLE) as string | undefined) ?? process.env[HANDOFF_VARIABLE];
+  const handoff = parseHandoff(text);
+  if (text && !handoff) throw new Error(`${HANDOFF_VARIABLE} is damaged. Pass it on to child processes unchanged.`);
+  return { handoff };
+});
+
+export function inheritedHandoff(): Handoff | undefined {
+  return inherited().handoff;
+}
+
+export function parseHandoff(text: string | undefined): Handoff | undefined {
+  if (!text) return undefined;
+  try {
+    const handoff = JSON.parse(text) as Partial<Handoff>;
+    return handoff.policy && typeof handoff.depth === 'number' ? (handoff as Handoff) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** `base`, plus the handoff and what makes Node and Python load the guard. */
+export function withHandoff(base: NodeJS.ProcessEnv, handoff: Handoff): NodeJS.ProcessEnv {
+  const preload = `--require ${JSON.stringify(registerFile())}`;
+  return {
+    ...base,
+    [HANDOFF_VARIABLE]: JSON.stringify(handoff),
+    NODE_OPTIONS: leadWith(preload, ' ', base.NODE_OPTIONS),
+    PYTHONPATH: leadWith(pythonFolder(), path.delimiter, base.PYTHONPATH),
+  };
+}
+
+function leadWith(first: string, separator: string, list: string | undefined): string {
+  if (!list) return first;
+  return (list + separator).startsWith(first + separator) ? list : first + separator + list;
+}

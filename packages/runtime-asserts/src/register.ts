@@ -1,0 +1,3 @@
+import { runtime } from './instance.js';
+
+runtime.register();

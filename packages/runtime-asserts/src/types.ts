@@ -1,0 +1,86 @@
+export type ViolationCode = 'DEPTH_LIMIT' | 'FAN_OUT_LIMIT' | 'MEMORY_WRITE' | 'CONTEXT_LEAK' | 'BAD_DEPTH';
+
+export interface Task {
+  task: string;
+  /** JSON data that the child needs. The child gets a copy. */
+  context?: unknown;
+  /** What `task` and `context` may hold although it normally stays behind. */
+  allow?: ('history' | 'credentials')[];
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+export interface TaskContract {
+  version: 1;
+  id: string;
+  /** Null under the orchestrator. */
+  parentId: string | null;
+  subagent_depth: number;
+  task: string;
+  context?: unknown;
+  /** The subagent's own folder, as an absolute path. */
+  tempDir: string;
+}
+
+export type SubagentBody<T> = (contract: TaskContract, scope: { signal: AbortSignal }) => T | Promise<T>;
+
+export interface ChildCommand {
+  command: string;
+  args?: string[];
+  cwd?: string;
+  /** The base of the child's environment, `process.env` by default. Credentials are dropped from it. */
+  env?: NodeJS.ProcessEnv;
+  /** Names or globs of the credential variables that this child may keep. */
+  allowEnv?: string[];
+  /** Has the operating system make the memory root read-only. Needs Linux and bubblewrap. */
+  confine?: boolean;
+  onStderr?: (chunk: Buffer) => void;
+}
+
+export interface FanOutPlan {
+  intent: string;
+  /** The most leaves that this subagent will ever start. By default `depth.maxLeaves`. */
+  leaves?: number;
+}
+
+export interface IgnoredWrite {
+  path: string;
+  operation: string;
+  /** What the subagent tried to write, kept under its `tempDir`. */
+  keptAt?: string;
+}
+
+export interface SubagentResult<T> {
+  id: string;
+  subagent_depth: number;
+  status: 'ok' | 'failed' | 'timeout' | 'aborted';
+  value?: T;
+  error?: { message: string; code?: string };
+  /** The files that it left in `tempDir`, as absolute paths. */
+  artifacts: string[];
+  ignoredWrites: IgnoredWrite[];
+  /** Canonical paths that changed around the guard while it ran. Absent when there are none. */
+  changedMemory?: string[];
+}
+
+export type Outcome<T> = Pick<SubagentResult<T>, 'status' | 'value' | 'error'>;
+
+export type EventFacts =
+  | { type: 'subagent.spawned' }
+  | { type: 'subagent.finished'; status: SubagentResult<unknown>['status']; code?: string }
+  | { type: 'spawn.refused'; code: ViolationCode }
+  | { type: 'fanout.announced'; intent: string; leaves: number }
+  | ({ type: 'memory.write_ignored' } & IgnoredWrite)
+  | { type: 'memory.changed'; path: string }
+  | { type: 'memory.committed' }
+  | { type: 'context.withheld'; names: string[] };
+
+/** The ids and the depth are those of the subagent concerned; the orchestrator's id is null. */
+export type DoctrineEvent = EventFacts & {
+  version: 1;
+  /** ISO 8601. */
+  time: string;
+  id: string | null;
+  parentId: string | null;
+  subagent_depth: number;
+};
