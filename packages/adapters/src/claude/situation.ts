@@ -1,0 +1,28 @@
+import type { Policy } from '@subagent-doctrine/policy';
+import type { Caller } from './caller.js';
+import type { Host } from './host.js';
+import type { HookCall } from './input.js';
+
+/** One hook call and what is known around it. */
+export interface Situation {
+  call: HookCall;
+  host: Host;
+  policy: Policy;
+  /** Set when the config is broken. `policy` then holds the defaults, and nothing that depends on it is allowed. */
+  configError?: Error;
+  session: Caller;
+}
+
+export interface Verdict {
+  updatedInput?: Record<string, unknown>;
+  additionalContext?: string;
+  /** For the user, when something could not be checked. */
+  warning?: string;
+}
+
+/** The doctrine says no. Any other error means that it could not be checked, which is a no as well. */
+export class Refusal extends Error {}
+
+export function isSubagent({ call, session }: Situation): boolean {
+  return call.agentId !== undefined || session.id !== null;
+}

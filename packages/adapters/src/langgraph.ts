@@ -1,0 +1,84 @@
+import { ToolMessage } from '@langchain/core/messages';
+import type { ToolCall } from '@langchain/core/messages';
+import type { ToolRunnableConfig } from '@langchain/core/tools';
+import { delegate, eitherSignal, isForTheModel, type DelegationOptions } from './delegate.js';
+
+interface Tool {
+  name: string;
+  schema?: unknown;
+  invoke(input: unknown, config?: ToolRunnableConfig): Promise<unknown>;
+}
+
+interface DeepAgentParameters {
+  middleware?: readonly { name: string }[];
+}
+
+interface ToolCallRequest {
+  toolCall: ToolCall;
+}
+
+const MIDDLEWARE_NAME = 'SubagentDoctrine';
+/** The tool through which a deep agent starts every subagent, the built-in one included. */
+const TASK_TOOL = 'task';
+
+const delegating = new WeakSet<object>();
+
+/**
+ * Given a `tool()` that runs an agent, returns a copy whose every call is a subagent.
+ * Given the parameters of `createDeepAgent()`, returns a copy under which all its subagents are.
+ */
+export function withDoctrine<const T extends object>(subject: T, options: DelegationOptions = {}): T {
+  const given = Object(subject) as object;
+  if ('invoke' in given && 'schema' in given) return guardTool(given as Tool, options) as T;
+  // An agent or one subagent's definition would be returned with nothing enforced.
+  if (given !== subject || 'invoke' in given || 'description' in given || Array.isArray(given)) {
+    throw new TypeError('withDoctrine() takes a tool(...), or the whole parameter object of createDeepAgent().');
+  }
+  const others = ((given as DeepAgentParameters).middleware ?? []).filter(({ name }) => name !== MIDDLEWARE_NAME);
+  return { ...subject, middleware: [...others, taskMiddleware(options)] };
+}
+
+function guardTool(tool: Tool, options: DelegationOptions): Tool {
+  if (delegating.has(tool)) return tool;
+  const invoke: Tool['invoke'] = (given, config) => {
+    const call = isToolCall(given) ? given : undefined;
+    const result = delegate(call ? call.args : given, options, ({ input, carrier, signal }) =>
+      tool.invoke(call ? { ...call, args: input } : input, {
+        ...config,
+        configurable: { ...config?.configurable, ...carrier },
+        signal: eitherSignal(signal, config?.signal),
+      }),
+    );
+    return call ? answer(call, result) : result;
+  };
+  const copy = Object.assign(Object.create(Object.getPrototypeOf(tool) as object) as Tool, tool, { invoke });
+  delegating.add(copy);
+  return copy;
+}
+
+function taskMiddleware(options: DelegationOptions) {
+  return {
+    name: MIDDLEWARE_NAME,
+    wrapToolCall(request: ToolCallRequest, handler: (request: ToolCallRequest) => unknown): unknown {
+      const { toolCall } = request;
+      if (toolCall.name !== TASK_TOOL) return handler(request);
+      const run = (args: ToolCall['args']) => handler({ ...request, toolCall: { ...toolCall, args } });
+      return answer(
+        toolCall,
+        delegate(toolCall.args, options, ({ input }) => run(input), ['description']),
+      );
+    },
+  };
+}
+
+/** Under middleware a thrown error ends the run, so a refusal is returned as the tool's error message. */
+function answer({ id = '', name }: ToolCall, result: Promise<unknown>): Promise<unknown> {
+  return result.catch((error: unknown) => {
+    if (!isForTheModel(error)) throw error;
+    return new ToolMessage({ status: 'error', name, tool_call_id: id, content: `Error: ${error.message}` });
+  });
+}
+
+function isToolCall(value: unknown): value is ToolCall {
+  return (value as Partial<ToolCall> | null | undefined)?.type === 'tool_call';
+}

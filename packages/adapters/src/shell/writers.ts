@@ -1,0 +1,205 @@
+import path from 'node:path';
+import { readArguments, type Arguments } from './arguments.js';
+import { descendants, readScript } from '../files.js';
+import { filesWrittenBy } from './inline-code.js';
+import type { Output, Reach, Write } from './state.js';
+
+export interface Surroundings {
+  input: Output;
+  locate: (file: string) => string;
+  isFolder: (file: string) => boolean;
+}
+
+type Writer = (args: string[], surroundings: Surroundings) => Write[];
+
+const each = (reach: Reach, files: string[]): Write[] => files.map((file) => ({ file, reach }));
+const contents = (files: string[]): Write[] => each('content', files);
+
+function writer(valued: string, writes: (args: Arguments, surroundings: Surroundings) => Write[]): Writer {
+  return (args, surroundings) => writes(readArguments(args, valued), surroundings);
+}
+
+const everyOperand = (valued = '') => writer(valued, ({ operands }) => contents(operands));
+const outputOption = (valued: string) => writer(valued, (args) => contents(args.values(...valued.split(' '))));
+const operandsIf = (...flags: string[]) => writer('', (args) => (args.has(...flags) ? contents(args.operands) : []));
+
+/** Where each source of a copy, move or link lands. */
+function transfers(args: Arguments, { isFolder }: Surroundings): { from: string; to: string }[] {
+  const sources = [...args.operands];
+  const [folder] = args.values('t', 'target-directory');
+  const target = folder ?? (sources.length > 1 ? sources.pop() : undefined) ?? '.';
+  const goesInside = folder !== undefined || sources.length > 1 || target.endsWith('/') || isFolder(target);
+  const keepsName = goesInside && !args.has('T', 'no-target-directory');
+  return sources.map((from) => ({ from, to: keepsName ? `${target}/${path.basename(from)}` : target }));
+}
+
+function landed({ from, to }: { from: string; to: string }, { locate }: Surroundings): Write[] {
+  return contents([to, ...Array.from(descendants(locate(from)), (inner) => `${to}/${inner}`)]);
+}
+
+const TRANSFER_OPTIONS = 't target-directory S suffix';
+
+const copy = writer(`${TRANSFER_OPTIONS} m mode o owner g group`, (args, surroundings) => [
+  ...transfers(args, surroundings).flatMap((transfer) => landed(transfer, surroundings)),
+  ...(args.has('l', 'link', 's', 'symbolic-link') ? link(args, surroundings) : []),
+]);
+
+const move = writer(TRANSFER_OPTIONS, (args, surroundings) =>
+  transfers(args, surroundings).flatMap((transfer) => [
+    ...each('tree', [transfer.from]),
+    ...landed(transfer, surroundings),
+  ]),
+);
+
+/** A link to memory counts too, since the same command could go on to write through it. */
+function link(args: Arguments, surroundings: Surroundings): Write[] {
+  return transfers(args, surroundings).flatMap(({ from, to }) => {
+    const isRelativeToLink = args.has('s', 'symbolic') && !args.has('r', 'relative') && !path.isAbsolute(from);
+    return [...each('name', [to]), ...contents([isRelativeToLink ? `${path.dirname(to)}/${from}` : from])];
+  });
+}
+
+const rsync = writer('e rsh exclude include f filter', (args, surroundings) => {
+  if (args.has('n', 'dry-run') || args.operands.length < 2) return [];
+  const operands = args.operands.map((file) => file.replace(/\/$/, '/.'));
+  return transfers({ ...args, operands, values: () => [] }, surroundings).flatMap((transfer) => [
+    ...landed(transfer, surroundings),
+    ...each('tree', args.has('delete') ? [transfer.to] : []),
+    ...each('tree', args.has('remove-source-files') ? [transfer.from] : []),
+  ]);
+});
+
+const changeMetadata: Writer = (words) => {
+  // In `chmod -w file` the mode looks like an option.
+  const args = readArguments(words);
+  return [...contents(args.operands), ...each('tree', args.has('R', 'recursive') ? args.operands : [])];
+};
+
+const sed = writer('e expression f file l', (args) => {
+  const files = [...args.operands];
+  const scripts = args.has('e', 'expression', 'f', 'file') ? args.values('e', 'expression') : files.splice(0, 1);
+  const saved = scripts.flatMap((script) => /(?:^|[;{/\d$]|\/[gip]+)\s*w\s+(.+)$/m.exec(script)?.[1] ?? []);
+  return contents([...saved, ...(args.has('i', 'in-place') ? files : [])]);
+});
+
+const awk = writer('i include v F f', (args) =>
+  contents([
+    ...filesWrittenBy(args.operands[0] ?? ''),
+    ...(args.values('i', 'include').includes('inplace') ? args.operands : []),
+  ]),
+);
+
+function interpreter(codeOptions: string): Writer {
+  return writer(codeOptions, (args, { input }) => {
+    const code = [...args.values(...codeOptions.split(' ')), ...args.operands.slice(0, 1)];
+    const readsInput = code.every((word) => word === '-');
+    return contents(filesWrittenBy((readsInput ? (input ?? []) : code).join('\n')));
+  });
+}
+
+/** Perl and Ruby run code too, and with -i they rewrite their operands. */
+const streamEditor: Writer = (words, surroundings) => [
+  ...interpreter('e E')(words, surroundings),
+  ...(words.some((word) => /^-[0-9alnpsw]*i/.test(word)) ? everyOperand('e E')(words, surroundings) : []),
+];
+
+function patchedFiles(patches: string[], { input, locate }: Surroundings): string[] {
+  const lines = patches.length > 0 ? patches.flatMap((file) => readScript(locate(file))?.split('\n') ?? []) : input;
+  return (lines ?? []).flatMap((line) => /^(?:\+\+\+|---) (?:[ab]\/)?([^\t]+)/.exec(line)?.[1] ?? []);
+}
+
+const patch = writer('i input o output p strip', (args, surroundings) => {
+  if (args.has('dry-run')) return [];
+  const [named] = [...args.values('o', 'output'), ...args.operands];
+  return contents(named === undefined ? patchedFiles(args.values('i', 'input'), surroundings) : [named]);
+});
+
+const compress = writer('S suffix', (args) =>
+  args.has('c', 'stdout', 'k', 'keep', 'l', 'list', 't', 'test') ? [] : each('name', args.operands),
+);
+
+const tar: Writer = ([first = '', ...rest]) => {
+  const args = readArguments([first.replace(/^(?!-)/, '-'), ...rest], 'f file C directory exclude');
+  const [folder = '.'] = args.values('C', 'directory');
+  const members = args.operands.map((member) => `${folder}/${member}`);
+  if (args.has('x', 'extract')) return args.has('O', 'to-stdout') ? [] : each('tree', members);
+  if (args.has('t', 'list', 'd', 'diff')) return [];
+  return [...contents(args.values('f', 'file')), ...each('tree', args.has('remove-files') ? members : [])];
+};
+
+const git: Writer = (words, surroundings) => {
+  const global = readArguments(words, 'C c git-dir work-tree');
+  const [verb = '', ...rest] = global.rest;
+  const folders = readArguments(words.slice(0, words.length - global.rest.length), 'C c').values('C');
+  const under = (file: string): string => [...folders, file].reduce((a, b) => (path.isAbsolute(b) ? b : `${a}/${b}`));
+  return gitWrites(verb, rest, surroundings).map(({ file, reach }) => ({ file: under(file), reach }));
+};
+
+function gitWrites(verb: string, words: string[], surroundings: Surroundings): Write[] {
+  const args = readArguments(words, 'b B e exclude m message s source output');
+  const { operands } = args;
+  const namedOrAll = (files: string[]) => each('tree', files.length > 0 ? files : ['.']);
+  if (args.has('n', 'dry-run', 'cached', 'check', 'stat')) return [];
+  switch (verb) {
+    case 'mv':
+      return move(words, surroundings);
+    case 'rm':
+      return each('tree', operands);
+    case 'checkout':
+      // A word that is not a file names a branch.
+      if (args.has('f', 'force')) return namedOrAll([]);
+      return args.has('b', 'B') ? [] : each('tree', operands);
+    case 'restore':
+      return args.has('S', 'staged') && !args.has('W', 'worktree') ? [] : each('tree', operands);
+    case 'reset':
+      return args.has('hard') ? namedOrAll([]) : [];
+    case 'clean':
+      return namedOrAll(operands);
+    case 'stash':
+      if (['list', 'show', 'create', 'drop'].includes(operands[0] ?? '')) return [];
+      return namedOrAll(operands[0] === 'push' ? operands.slice(1) : []);
+    case 'apply':
+      return contents(patchedFiles(operands, surroundings));
+    default:
+      return contents(args.values('output'));
+  }
+}
+
+const WRITERS: Record<string, Writer> = {
+  'tee sponge shred ed ex vi vim nvim nano emacs dos2unix unix2dos fallocate': everyOperand(),
+  touch: everyOperand('r reference d date t'),
+  truncate: everyOperand('r reference s size'),
+  'rm trash': writer('', ({ operands }) => each('tree', operands)),
+  'unlink rmdir': writer('', ({ operands }) => each('name', operands)),
+  'mkdir mkfifo': writer('m mode', ({ operands }, { isFolder }) => contents(operands.filter((o) => !isFolder(o)))),
+  'cp install scp': copy,
+  mv: move,
+  'ln link': writer(TRANSFER_OPTIONS, link),
+  rsync,
+  'chmod chown chgrp chattr setfacl': changeMetadata,
+  'sed gsed': sed,
+  'awk gawk mawk': awk,
+  'perl ruby': streamEditor,
+  'python pypy py': interpreter('c'),
+  'node nodejs bun tsx': interpreter('e eval print'),
+  php: interpreter('r'),
+  dd: (args) => contents(args.flatMap((arg) => /^of=(.+)/s.exec(arg)?.[1] ?? [])),
+  'sort curl iconv pandoc shuf': outputOption('o output'),
+  wget: outputOption('O output-document'),
+  uniq: writer('f s w', ({ operands }) => contents(operands.slice(1))),
+  yq: operandsIf('i', 'inplace', 'in-place'),
+  prettier: operandsIf('w', 'write'),
+  'gzip bzip xz': compress,
+  patch,
+  tar,
+  git,
+};
+
+const BY_PROGRAM = new Map(
+  Object.entries(WRITERS).flatMap(([names, writes]) => names.split(' ').map((name) => [name, writes] as const)),
+);
+
+/** What a known program changes, relative to its working directory. `python3.11` is looked up as `python`. */
+export function writesOf(program: string, args: string[], surroundings: Surroundings): Write[] {
+  return BY_PROGRAM.get(program.replace(/[\d.]+$/, ''))?.(args, surroundings) ?? [];
+}
