@@ -1,6 +1,5 @@
 // Bundles the hook with all that it needs, so the plugin works wherever it is copied.
 import fs from 'node:fs';
-import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -15,6 +14,7 @@ const PARTS = {
 
 const bundle = (name, entry, plugins = []) =>
   build({
+    absWorkingDir: process.cwd(),
     entryPoints: [entry],
     outfile: `plugin/dist/${name}.cjs`,
     bundle: true,
@@ -34,11 +34,7 @@ const leaveOutParts = {
   name: 'leave-out-parts',
   setup({ onResolve }) {
     for (const [name, { importedAs }] of Object.entries(PARTS)) {
-      onResolve({ filter: importedAs }, ({ importer }) =>
-        importer.startsWith(path.resolve('..')) && !path.relative('..', importer).includes('node_modules')
-          ? { path: `./${name}.cjs`, external: true }
-          : undefined,
-      );
+      onResolve({ filter: importedAs }, () => ({ path: `./${name}.cjs`, external: true }));
     }
   },
 };
