@@ -12,9 +12,9 @@ interface Pattern {
 /** Answers "is this path canonical?" from the path's text alone. Following links is the caller's job. */
 export interface CanonicalMatcher {
   /** For an absolute, normalised path. */
-  isCanonical(file: string): boolean;
+  isCanonical: (file: string) => boolean;
   /** For a path with forward slashes, relative to the memory root. */
-  matches(relative: string): boolean;
+  matches: (relative: string) => boolean;
 }
 
 export function createCanonicalMatcher({ config, memoryRoot, tempRoot }: Policy): CanonicalMatcher {

@@ -34,7 +34,7 @@ export function contractPrompt({ subagent_depth: depth, task, context, tempDir }
 }
 
 function assertWellFormed(given: unknown): void {
-  const { task, allow = [], timeoutMs = 0, signal } = (given ?? {}) as Partial<Record<keyof Task, unknown>>;
+  const { task, allow = [], timeoutMs = 0, signal } = (given ?? {}) as Record<string, unknown>;
   if (typeof task !== 'string') throw new TypeError('A task is an object whose "task" is a string.');
   if (!Array.isArray(allow) || allow.some((kind) => kind !== 'history' && kind !== 'credentials')) {
     throw new TypeError(`"allow" must be a list of 'history' and 'credentials', not ${JSON.stringify(allow)}.`);

@@ -41,7 +41,7 @@ def handoff() -> dict[str, Any]:
     text = os.environ.get(HANDOFF_VARIABLE)
     if not text:
         raise RuntimeError(
-            "This process is not a subagent. Start it with dispatchSubagent(), subagentEnv() or `subagent-doctrine run`."
+            "This process is not a subagent. Start it with dispatchSubagent() or `subagent-doctrine run`."
         )
     given: dict[str, Any] = json.loads(text)
     return given

@@ -46,7 +46,7 @@ function guard(original: AnyFunction, name: string, operation: Operation, style:
       done = unguarded(() => divert(args, attempt));
     } catch (error) {
       ended();
-      return style.fail(args, error);
+      return style.fail(args, error as Error);
     }
     if (!done) return style.call(run, args, ended);
     ended();

@@ -6,7 +6,7 @@ export interface Style {
   /** Makes a call that has been judged, and runs `ended` just before the caller learns how it went. */
   call(run: (args: unknown[]) => unknown, args: unknown[], ended?: () => void): unknown;
   succeed(args: unknown[], value: unknown): unknown;
-  fail(args: unknown[], error: unknown): unknown;
+  fail(args: unknown[], error: Error): unknown;
 }
 
 export const SYNC: Style = {
@@ -50,7 +50,7 @@ export const PROMISE: Style = {
     return ended ? pending.finally(ended) : pending;
   },
   succeed: (_args, value) => Promise.resolve(value),
-  fail: (_args, error) => Promise.reject(error as Error),
+  fail: (_args, error) => Promise.reject(error),
 };
 
 function callBack(args: unknown[], results: unknown[]): void {

@@ -16,15 +16,19 @@ interface Row {
 
 /** Asks with SIGTERM, then insists with SIGKILL. Resolves when they have gone. */
 export async function endTree(pid: number): Promise<void> {
-  if (process.platform === 'win32') return killTree(pid);
+  if (process.platform === 'win32') {
+    killTree(pid);
+    return;
+  }
   // Descendants are listed before any signal, because an orphan no longer says whose it was.
   const known = new Set([pid]);
   const startedAt = Date.now();
   for (const member of livingMembers(known)) signal(member, 'SIGTERM');
-  for (let living; (living = livingMembers(known)).length > 0; await sleep(POLL_MS)) {
+  for (let living = livingMembers(known); living.length > 0; living = livingMembers(known)) {
     const waited = Date.now() - startedAt;
     if (waited > GRACE_MS) for (const member of living) signal(member, 'SIGKILL');
     if (waited > GRACE_MS + KILL_WAIT_MS) return;
+    await sleep(POLL_MS);
   }
 }
 
