@@ -1,1 +1,6 @@
+export { MAX_FILE_BYTES } from './extract/limits.js';
+export { parseSource } from './extract/parse.js';
+export { formatMessage } from './message.js';
+export { Project } from './project.js';
 export type * from './report.js';
+export * from './workspace/index.js';

@@ -29,12 +29,14 @@ export interface Finding extends Place {
   /** The name of the function around the finding, or "(top level)". */
   within: string;
   repair?: Repair;
+  /** The call that `repair` speaks of, when that is not the reported place. */
+  repairAt?: Place;
 }
 
 /** Where a depth belongs, or what hands over the environment. `argument` is an index into the reported call. */
 export type Repair =
-  /** The key goes in the object at `path` in that argument. The argument may be absent. */
-  | { kind: 'options'; argument: number; path: string[] }
+  /** The key goes in the object at `path` in that argument. The argument may be absent. A wrapper may have its own `key`. */
+  | { kind: 'options'; argument: number; path: string[]; key?: string }
   /** A line goes in the text at `path` in that argument, such as ['arguments', 'prompt']. */
   | { kind: 'prompt'; argument: number; path: string[] }
   | { kind: 'positional'; argument: number }

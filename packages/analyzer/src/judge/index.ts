@@ -1,0 +1,90 @@
+import { RULE_NAMES, type Policy } from '@subagent-doctrine/policy';
+import { CallGraph } from '../link/call-graph.js';
+import type { Codebase } from '../link/codebase.js';
+import { Evaluator } from '../link/evaluator.js';
+import { fileMatcher, findSymbol, splitSpec, type ConfiguredSymbol } from '../link/symbols.js';
+import { cached } from '../maps.js';
+import type { Analysis, Finding, Unresolved } from '../report.js';
+import { DepthKey } from '../sites/depth-key.js';
+import { findSites } from '../sites/index.js';
+import type { Inquiry, Located } from '../sites/inquiry.js';
+import { declaredEntries } from './entries.js';
+import { mapOf } from './map.js';
+import { buildModel, type Model, type Rules } from './model.js';
+import { functionAround, placeOf } from './places.js';
+import { nameOf } from './routes.js';
+import { boundedFanOut } from './rules/bounded-fan-out.js';
+import { noCanonicalMemoryWrite } from './rules/no-canonical-memory-write.js';
+import { noContextLeak } from './rules/no-context-leak.js';
+import { noNestedSpawn } from './rules/no-nested-spawn.js';
+import { requireSubagentDepth } from './rules/require-subagent-depth.js';
+import { validSubagentDepth } from './rules/valid-subagent-depth.js';
+
+const RULES: Rules = {
+  'require-subagent-depth': requireSubagentDepth,
+  'valid-subagent-depth': validSubagentDepth,
+  'no-nested-spawn': noNestedSpawn,
+  'bounded-fan-out': boundedFanOut,
+  'no-canonical-memory-write': noCanonicalMemoryWrite,
+  'no-context-leak': noContextLeak,
+};
+
+export function judge(policy: Policy, codebase: Codebase): Omit<Analysis, 'errors'> {
+  codebase.link();
+  const { config } = policy;
+  const ev = new Evaluator(policy, codebase);
+  const doubts = new Map<string, Unresolved>();
+  const isOrchestrator = fileMatcher(policy.root, config.orchestrator);
+  const inquiry: Inquiry = {
+    config,
+    ev,
+    graph: new CallGraph(ev),
+    depthKey: new DepthKey(config.depth),
+    guards: config.guards.map((spec) => findSymbol(ev, spec)),
+    isOrchestrator: ({ name }) => isOrchestrator(name),
+    cannotTell: (at, reason) => void cached(doubts, keyOf(at), () => ({ ...placeOf(at), reason })),
+  };
+  for (const node of codebase.missingImports)
+    inquiry.cannotTell(node, `The import "${node.specifier}" leads to no file, so what it does is not checked.`);
+
+  const sites = findSites(inquiry);
+  const declared = declaredEntries(ev);
+  const model = buildModel(inquiry, sites, [...declared.values()].flat());
+  const findings = findingsOf(model);
+
+  // A spawner's source may also be a package, which a glob is told from by its extension or its wildcard.
+  const spawners = sites.spawners.flatMap(({ symbol }) =>
+    symbol && /\*|\.[cm]?[jt]sx?$/.test(splitSpec(symbol.spec)[0]) ? symbol : [],
+  );
+  const unmatched = [
+    ...[...inquiry.guards, ...ev.memoryPaths, ...spawners].filter(isEmpty).map(({ spec }) => spec),
+    ...config.subagents.filter((spec) => declared.get(spec)?.length === 0),
+  ];
+  const inConfig = { file: policy.file ?? policy.root, line: 1, column: 1, endLine: 1, endColumn: 1, start: 0, end: 0 };
+  const unresolved = [
+    ...doubts.values(),
+    ...unmatched.map((spec) => ({ ...inConfig, reason: `The config names "${spec}", which matches nothing.` })),
+  ];
+  return { findings, unresolved, ...mapOf(model) };
+}
+
+const keyOf = ({ file, start, end }: Located): string => `${file.name}:${start}:${end}`;
+const isEmpty = ({ bindings, functions }: ConfiguredSymbol): boolean => bindings.length + functions.length === 0;
+
+/** One finding for each rule and place, however many routes lead there. */
+function findingsOf(model: Model): Finding[] {
+  const findings = new Map<string, Finding>();
+  for (const rule of RULE_NAMES) {
+    for (const { at, repairAt, chain = [], ...rest } of RULES[rule](model)) {
+      cached(findings, `${rule} ${keyOf(at)}`, () => ({
+        rule,
+        ...placeOf(at),
+        ...rest,
+        chain,
+        within: nameOf(functionAround(at)),
+        ...(repairAt && { repairAt: placeOf(repairAt) }),
+      }));
+    }
+  }
+  return [...findings.values()];
+}

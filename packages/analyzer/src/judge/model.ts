@@ -1,0 +1,85 @@
+// The sites, placed in the graph of who reaches them. The rules and the map read this.
+import type { RuleName } from '@subagent-doctrine/policy';
+import type { Call, Fn, Import } from '../extract/summary.js';
+
+import { cached } from '../maps.js';
+import type { ChainStep, Repair } from '../report.js';
+import type { Sites } from '../sites/index.js';
+import type { Inquiry, Located } from '../sites/inquiry.js';
+import { descendants, type Lifted } from '../sites/lift.js';
+import type { SpawnReading, SpawnSite } from '../sites/spawn.js';
+import type { WriteSite } from '../sites/writes.js';
+import { Guards } from './guards.js';
+import { Reach, type Point } from './reach.js';
+
+export interface PlacedSpawn extends SpawnSite {
+  points: Point[];
+  /** The points of the callers' readings that give a depth or a body. */
+  readings: Map<Lifted<SpawnReading>, Point[]>;
+}
+
+export interface Model {
+  inquiry: Inquiry;
+  guards: Guards;
+  reach: Reach;
+  spawns: PlacedSpawn[];
+  writes: (WriteSite & { point: Point })[];
+  announcements: Call[];
+  /** Every function that runs as a subagent, whether or not it leads anywhere. */
+  entries: ReadonlySet<Fn>;
+}
+
+export interface Violation {
+  at: Located;
+  problem: string;
+  advice: string;
+  chain?: ChainStep[];
+  repair?: Repair;
+  repairAt?: Located;
+}
+
+export type Rules = Record<RuleName, (model: Model) => Violation[]>;
+
+export function buildModel(inquiry: Inquiry, sites: Sites, declared: Fn[]): Model {
+  const bodies = new Map<Fn, Set<Call | Import>>();
+  for (const { call, root } of sites.spawns) {
+    for (const { reading, trace } of descendants(root)) {
+      for (const body of reading.bodies) {
+        const calls = cached(bodies, body, () => new Set()).add(call);
+        for (const { site } of trace.stack) calls.add(site);
+      }
+    }
+  }
+  const guards = new Guards(inquiry);
+  const reach = new Reach(inquiry, guards, new Set(declared), bodies);
+  const spawns = sites.spawns.map((site) => place(reach, site));
+  const writes = sites.writes.canonical.map((site) => ({ ...site, point: reach.add(site.call, site.trace) }));
+  const entries = new Set([...declared, ...bodies.keys()]);
+  const unknownWrites =
+    entries.size > 0
+      ? sites.writes.unknown.map((write) => ({ ...write, point: reach.add(write.call, write.trace) }))
+      : [];
+  reach.solve();
+
+  for (const { at, point } of unknownWrites) {
+    const isSubagent = [...point.arrivals.keys()].some((level) => level > inquiry.config.depth.orchestrator);
+    if (isSubagent)
+      inquiry.cannotTell(
+        at,
+        'A subagent writes to a path that cannot be computed. Only the runtime can see whether it is memory.',
+      );
+  }
+  return { inquiry, guards, reach, spawns, writes, announcements: sites.announcements, entries };
+}
+
+function place(reach: Reach, site: SpawnSite): PlacedSpawn {
+  const { call, root, traces } = site;
+  const points = traces.map((trace) => reach.add(call, trace, root.reading.bodies));
+  const readings = new Map([[root, points]]);
+  for (const node of descendants(root).slice(1)) {
+    const { payload, bodies } = node.reading;
+    const own = bodies.filter((body) => !node.parent?.reading.bodies.includes(body));
+    if (own.length > 0 || payload.carriers.length > 0) readings.set(node, [reach.add(call, node.trace, own)]);
+  }
+  return { ...site, points, readings };
+}

@@ -1,0 +1,41 @@
+import type { Model, Violation } from '../model.js';
+import type { Link } from '../reach.js';
+import { chainOf, routesTo } from '../routes.js';
+import { wrapperChain } from '../wrappers.js';
+
+export function noCanonicalMemoryWrite({ inquiry, writes, guards }: Model): Violation[] {
+  const { depth, memory } = inquiry.config;
+  const advice = `Write under ${memory.temp}/ and return the result. The orchestrator decides what becomes memory.`;
+  const outside = writes
+    .filter(({ meeting }) => !inquiry.isOrchestrator(meeting.call.file))
+    .map(({ meeting, call, target }) => ({
+      at: meeting.call,
+      problem: `This changes canonical memory (${target}) outside the orchestrator's module.`,
+      advice,
+      chain: wrapperChain(meeting, call),
+    }));
+
+  const targets = new Map(
+    writes
+      .filter(({ meeting }) => inquiry.isOrchestrator(meeting.call.file))
+      .map(({ point, target }) => [point, target]),
+  );
+  const levels = new Set(
+    [...targets.keys()].flatMap(({ arrivals }) => [...arrivals.keys()]).filter((level) => level > depth.orchestrator),
+  );
+  const reached = [...levels]
+    .sort((a, b) => a - b)
+    .flatMap((level) => {
+      const isOpen = ({ site }: Link): boolean => {
+        const { excluded, mayWrite } = guards.at(site.path, level);
+        return !excluded && !mayWrite;
+      };
+      return routesTo([...targets.keys()], level, isOpen).map(({ entry, links, end }) => ({
+        at: links[0].site,
+        problem: `This call changes canonical memory (${targets.get(end) ?? ''}) at level ${level}. Only the orchestrator may.`,
+        advice,
+        chain: chainOf(entry, links),
+      }));
+    });
+  return [...outside, ...reached];
+}

@@ -1,0 +1,71 @@
+// The calls that create, change, move or remove a path.
+
+export interface Writer {
+  /** The arguments that name a path that changes. */
+  paths: number[];
+  /** Whether a folder at the first of them goes away with all that it holds. */
+  removes?: boolean;
+  /** The argument that says whether it writes at all. */
+  flags?: number;
+  flagsInOptions?: boolean;
+}
+
+const first: Writer = { paths: [0] };
+const second: Writer = { paths: [1] };
+const removal: Writer = { paths: [0], removes: true };
+const move: Writer = { paths: [0, 1], removes: true };
+
+function table(groups: [string, Writer][]): Map<string, Writer> {
+  const entries = groups.flatMap(([names, writer]) => names.split(' ').map((name) => [name, writer] as const));
+  return new Map(entries.flatMap(([name, writer]) => [name, `${name}Sync`].map((each) => [each, writer] as const)));
+}
+
+const FS = table([
+  ['writeFile appendFile truncate createWriteStream mkdir', first],
+  ['chmod lchmod chown lchown utimes lutimes', first],
+  ['copyFile cp symlink', second],
+  ['link', { paths: [0, 1] }],
+  ['rm rmdir unlink', removal],
+  ['rename', move],
+  ['open', { paths: [0], flags: 1 }],
+  ['readFile', { paths: [0], flags: 1, flagsInOptions: true }],
+  // fs-extra
+  ['outputFile outputJson outputJSON writeJson writeJSON ensureFile createFile ensureDir mkdirp mkdirs', first],
+  ['copy ensureLink createLink ensureSymlink createSymlink', second],
+  ['remove emptyDir emptydir', removal],
+  ['move', move],
+]);
+
+const DENO = table([
+  ['Deno.writeFile Deno.writeTextFile Deno.create Deno.truncate Deno.mkdir Deno.chmod', first],
+  ['Deno.copyFile Deno.symlink', second],
+  ['Deno.remove', removal],
+  ['Deno.rename', move],
+]);
+
+/** By module, then by export. The empty name is the module itself, and the empty module holds the globals. */
+export const WRITERS: Partial<Record<string, Map<string, Writer>>> = {
+  fs: FS,
+  'fs/promises': FS,
+  'fs-extra': FS,
+  'fs-extra/esm': FS,
+  'graceful-fs': FS,
+  'write-file-atomic': new Map([
+    ['', first],
+    ['sync', first],
+  ]),
+  bun: new Map([['write', first]]),
+  '': DENO,
+};
+
+export const WRITE_FLAG_CONSTANT = /O_(?:WRONLY|RDWR|CREAT|TRUNC|APPEND)$/;
+
+/** Which of a shell command's operands change. */
+export const SHELL_WRITERS: Partial<Record<string, 'all' | 'last'>> = {
+  tee: 'all',
+  rm: 'all',
+  mv: 'all',
+  touch: 'all',
+  truncate: 'all',
+  cp: 'last',
+};

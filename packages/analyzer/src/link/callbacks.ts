@@ -1,0 +1,52 @@
+// Which functions a call may run that it was handed.
+import type { Call, Expr } from '../extract/summary.js';
+import { HANDLER_KEY, INERT_GLOBALS, INERT_METHODS, ITERATING, WRAPPING } from '../known/collections.js';
+import type { Evaluation } from './context.js';
+import { elementOf } from './lists.js';
+import { elementsOf } from './members.js';
+import type { Frame, Value } from './values.js';
+
+const MAX_NESTING = 3;
+
+export function calleeName({ callee }: Call): string {
+  if (callee.kind === 'ref') return callee.binding.name;
+  return callee.kind === 'member' || callee.kind === 'global' ? callee.name : '';
+}
+
+/** Whether a call only stores, prints or wraps what it is handed. */
+export function runsNothing(call: Call, callees: Value[]): boolean {
+  const name = calleeName(call);
+  if (WRAPPING.test(name) || (call.callee.kind === 'member' && INERT_METHODS.has(name))) return true;
+  return callees.some(
+    (callee) => callee.kind === 'external' && callee.module === '' && INERT_GLOBALS.test(callee.name),
+  );
+}
+
+/** The argument itself, and the handlers inside it: `{ execute() {} }`, `[() => {}]`. */
+export function handlersIn(ev: Evaluation, argument: Expr, frame: Frame): Value[] {
+  const search = (value: Value, isInline: boolean, depth: number): Value[] => {
+    if (value.kind === 'function' || (value.kind === 'open' && depth === 0)) return [value];
+    if (depth === MAX_NESTING) return [];
+    if (value.kind === 'list') return elementsOf(ev, value).flatMap((element) => search(element, isInline, depth + 1));
+    if (value.kind !== 'object') return [];
+    const entries = value.entries.filter(({ key }) => isInline || (typeof key === 'string' && HANDLER_KEY.test(key)));
+    return entries.flatMap(({ value: item }) =>
+      item.kind === 'template'
+        ? []
+        : ev.evaluate(item, value.frame).flatMap((inner) => search(inner, isInline && isLiteral(item), depth + 1)),
+    );
+  };
+  return ev.evaluate(argument, frame).flatMap((value) => search(value, isLiteral(argument), 0));
+}
+
+const isLiteral = ({ kind }: Expr): boolean => kind === 'object' || kind === 'array';
+
+/** What a built-in passes to its callback, where that is known. */
+export function callbackArguments(call: Call): Expr[] | undefined {
+  const { callee } = call;
+  if (callee.kind !== 'member') return undefined;
+  if (callee.name === 'then') return [callee.object];
+  const unknown: Expr = { ...call, kind: 'unknown' };
+  if (callee.name === 'reduce') return [unknown, elementOf(callee.object), unknown];
+  return ITERATING.has(callee.name) ? [elementOf(callee.object), unknown, callee.object] : undefined;
+}

@@ -1,0 +1,182 @@
+// Reading a property or an element out of a value.
+import path from 'node:path';
+import type { Expr, Summary } from '../extract/summary.js';
+import { canonicalSpecifier } from '../known/spawners.js';
+import { instanceMember, staticMember } from './classes.js';
+import { valuesOf, type Evaluation } from './context.js';
+import { itemAt } from './lists.js';
+import { hasHole } from './texts.js';
+import { ABSENT, constant, GAVE_UP, isNullish, isOpaque, UNKNOWN } from './values.js';
+import type { External, List, ObjectValue, Open, Value } from './values.js';
+
+const MAX_OPEN_PATH = 6;
+const MAX_EXTERNAL_NAME = 200;
+const MAX_SPREADS = 40;
+
+/** Globals that are also modules. */
+const GLOBAL_MODULES: Partial<Record<string, string>> = { process: 'process', Bun: 'bun' };
+const GLOBAL_OBJECT = /^(?:globalThis|global|window|self)$/;
+
+export const toPosix = (file: string): string => file.replaceAll('\\', '/');
+
+export function memberOf(ev: Evaluation, value: Value, name: string, origin?: Expr, depth = 0): Value[] {
+  switch (value.kind) {
+    case 'object':
+      return bindTo(ev, value, objectMember(ev, value, name, depth));
+    case 'instance':
+      return orUnknown(bindTo(ev, value, instanceMember(ev, value, name)), name);
+    case 'class':
+      return orUnknown(bindTo(ev, value, staticMember(ev, value, name)), name);
+    case 'module':
+      return moduleMember(ev, value.file, name, origin, depth);
+    case 'external':
+      return [externalMember(value, name, origin)];
+    case 'open':
+      return [inside(value, name)];
+    case 'label':
+      return [];
+    case 'constant':
+      // A URL is kept as its path.
+      if (name === 'href' || name === 'pathname') return [value];
+      return isNullish(value) ? [ABSENT] : [UNKNOWN];
+    default:
+      return [value === GAVE_UP ? value : { kind: 'unknown', name }];
+  }
+}
+
+export function membersOf(ev: Evaluation, values: Value[], ...names: string[]): Value[] {
+  return names.reduce((owners, name) => owners.flatMap((owner) => memberOf(ev, owner, name)), values);
+}
+
+export function inside(open: Open, step: string): Open {
+  return open.path.length < MAX_OPEN_PATH ? { ...open, path: [...open.path, step] } : open;
+}
+
+export function globalValue(name: string, origin: Expr): Value {
+  if (name === '__dirname') return constant(toPosix(path.dirname(origin.file.name)), origin);
+  if (name === '__filename') return constant(toPosix(origin.file.name), origin);
+  const module = GLOBAL_MODULES[name];
+  return module ? { kind: 'external', module, name: '', origin } : { kind: 'external', module: '', name, origin };
+}
+
+export function packageValue(specifier: string): External {
+  return { kind: 'external', module: canonicalSpecifier(specifier), name: '' };
+}
+
+function externalMember(value: External, name: string, origin: Expr | undefined): Value {
+  if (value.name === '' && name === 'default') return value;
+  if (origin && value.module === '') {
+    if (GLOBAL_OBJECT.test(value.name)) return globalValue(name, origin);
+    if (value.name === 'import.meta' && /^dir(?:name)?$/.test(name)) return globalValue('__dirname', origin);
+    if (value.name === 'import.meta' && /^(?:url|filename)$/.test(name)) return globalValue('__filename', origin);
+  }
+  const isEnvironment = name === 'env' && ['bun', 'Deno', 'import.meta'].includes(value.module + value.name);
+  if (isEnvironment) return { kind: 'external', module: 'process', name, origin };
+  // Of a long chain of builder calls, the first and the last say what it is.
+  const owner = value.name.length > MAX_EXTERNAL_NAME ? value.name.replace(/\..*\./, '.') : value.name;
+  return { ...value, name: owner ? `${owner}.${name}` : name, origin };
+}
+
+/** Runs getters, and gives methods their `this`. */
+export function bindTo(ev: Evaluation, self: Value, values: Value[]): Value[] {
+  return values.flatMap((value) => {
+    if (value.kind !== 'function') return value;
+    const method = value.fn.owner && !value.self ? { ...value, self } : value;
+    return value.fn.isGetter ? ev.invoke(method, [], value.frame) : method;
+  });
+}
+
+const orUnknown = (values: Value[], name: string): Value[] =>
+  values.length > 0 ? values : [{ kind: 'unknown', name }];
+
+/** The names that a key may stand for, or undefined when it could be any. */
+export function namesOf(values: Value[]): string[] | undefined {
+  const names = values.flatMap((value) => (value.kind === 'constant' ? String(value.value) : []));
+  return names.length === values.length && !names.some((name) => hasHole(name)) ? names : undefined;
+}
+
+function objectMember(ev: Evaluation, { entries, frame, base }: ObjectValue, name: string, depth: number): Value[] {
+  if (depth > MAX_SPREADS) return [GAVE_UP];
+  const found: Value[] = [];
+  for (let index = entries.length - 1, entry; (entry = entries[index]); index--) {
+    const { key, value, owner } = entry;
+    if (key === name) {
+      found.push(...ev.evaluate(value, frame));
+      if (owner.kind === 'object' && entry.start < owner.end && entry.start >= owner.start) return found;
+    } else if (key === undefined) {
+      const sources = ev.evaluate(value, frame).filter((source) => source !== base);
+      const values = sources.flatMap((source) =>
+        source.kind === 'constant' ? ABSENT : memberOf(ev, source, name, undefined, depth + 1),
+      );
+      found.push(...values.filter((each) => each !== ABSENT));
+      if (values.length > 0 && !values.some((each) => each === ABSENT || isOpaque(each))) return found;
+    } else if (
+      typeof key !== 'string' &&
+      (namesOf(ev.evaluate(key, frame))?.includes(name) ?? owner.kind === 'binding')
+    ) {
+      found.push(...ev.evaluate(value, frame));
+    }
+  }
+  return [...found, ...(base ? memberOf(ev, base, name, undefined, depth + 1) : [ABSENT])];
+}
+
+function moduleMember(ev: Evaluation, file: Summary, name: string, origin: Expr | undefined, depth: number): Value[] {
+  const binding = ev.exports.find(file, name);
+  if (binding) return ev.held(binding, ev.base);
+  if (depth > MAX_SPREADS) return [GAVE_UP];
+  const { commonjs, packages } = ev.exports.of(file);
+  const wholes = commonjs.flatMap((exported) => ev.held(exported, ev.base));
+  const found = wholes
+    .flatMap((whole) => memberOf(ev, whole, name, origin, depth + 1))
+    .filter((value) => value !== ABSENT);
+  if (name === 'default') return orUnknown([...found.filter((value) => !isOpaque(value)), ...wholes], name);
+  if (found.length > 0) return found;
+  return orUnknown(
+    packages.map(({ specifier }) => externalMember(packageValue(specifier), name, origin)),
+    name,
+  );
+}
+
+/** What `value[key]` may be. With no keys it is any element or property. */
+export function elementsOf(ev: Evaluation, value: Value, keys?: Value[], origin?: Expr, depth = 0): Value[] {
+  if (depth > MAX_SPREADS) return [GAVE_UP];
+  if (value.kind === 'list') return listElements(ev, value, keys, depth);
+  const names = keys && namesOf(keys);
+  if (names) return names.flatMap((name) => memberOf(ev, value, name, origin));
+  const all = (inner: Value): Value[] => elementsOf(ev, inner, undefined, origin, depth + 1);
+  // A key that a caller decides is worth asking the callers about.
+  const openKeys = keys?.filter((key) => key.kind === 'open').map((key) => inside(key, '[]')) ?? [];
+  switch (value.kind) {
+    case 'object': {
+      const own = value.entries.flatMap(({ key, value: item }) => {
+        const values = ev.evaluate(item, value.frame);
+        return key === undefined ? values.flatMap(all) : values;
+      });
+      return [...own, ...(value.base ? all(value.base) : []), ...openKeys];
+    }
+    case 'module': {
+      const { named, commonjs } = ev.exports.of(value.file);
+      const wholes = commonjs.flatMap((binding) => ev.held(binding, ev.base));
+      return [...[...named.values()].flatMap((binding) => ev.held(binding, ev.base)), ...wholes.flatMap(all)];
+    }
+    case 'open':
+      return [inside(value, '[]')];
+    case 'label':
+      return [];
+    default:
+      return isNullish(value) ? [] : [value === GAVE_UP ? value : UNKNOWN, ...openKeys];
+  }
+}
+
+function listElements(ev: Evaluation, { items, base }: List, keys: Value[] | undefined, depth: number): Value[] {
+  const [key] = keys ?? [];
+  if (keys?.length === 1 && key?.kind === 'constant' && typeof key.value === 'number' && !base) {
+    const item = itemAt(ev, items, key.value);
+    if (item) return valuesOf(ev, item);
+  }
+  const all = (inner: Value): Value[] => elementsOf(ev, inner, undefined, undefined, depth + 1);
+  const own = items.flatMap((item) =>
+    item.expr.kind === 'spread' ? valuesOf(ev, item).flatMap(all) : valuesOf(ev, item),
+  );
+  return base ? [...own, ...all(base)] : own;
+}

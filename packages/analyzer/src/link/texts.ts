@@ -1,0 +1,56 @@
+import { constant, isNullish, type Slot, type Value } from './values.js';
+
+/** A part of a string that is not known. */
+export interface Hole {
+  values: Value[];
+  slot: Slot;
+  /** It stands for the JSON of its values. */
+  isJson?: boolean;
+}
+
+/** Unicode's noncharacters, which no real text holds, mark a hole's number. */
+export const HOLE = '\uFDD0\\d+\uFDD1';
+const HOLES = /\uFDD0(\d+)\uFDD1/g;
+
+const MAX_SPELLINGS = 24;
+const MAX_LENGTH = 200_000;
+
+/** Strings with holes. They stay plain strings, so path functions, patterns and the shell parser all work on them. */
+export class Texts {
+  readonly #holes: Hole[] = [];
+
+  hole(hole: Hole): string {
+    return `\uFDD0${this.#holes.push(hole) - 1}\uFDD1`;
+  }
+
+  holesIn(text: string): Hole[] {
+    return hasHole(text) ? [...text.matchAll(HOLES)].flatMap((match) => this.#holes[Number(match[1])] ?? []) : [];
+  }
+
+  /** Each string that the values may turn into. */
+  spell(values: Value[], slot: Slot): string[] {
+    const present = values.filter((value) => !isNullish(value));
+    const spellings = present.flatMap((value) => (value.kind === 'constant' ? String(value.value) : []));
+    const others = present.filter((value) => value.kind !== 'constant');
+    if (others.length > 0) spellings.push(this.hole({ values: others, slot }));
+    return spellings.length > 0 ? spellings : [this.hole({ values, slot })];
+  }
+
+  /** Every way to pick one spelling of each part. Past the limit, a part's spellings share one hole. */
+  combine(parts: { spellings: string[]; slot: Slot }[]): string[][] {
+    let picks: string[][] = [[]];
+    for (const { spellings, slot } of parts) {
+      const fits =
+        picks.length * spellings.length <= MAX_SPELLINGS && spellings.every((text) => text.length < MAX_LENGTH);
+      const options = fits ? spellings : [this.hole({ values: spellings.map((text) => constant(text)), slot })];
+      const [only] = options;
+      if (options.length === 1 && only !== undefined) for (const pick of picks) pick.push(only);
+      else picks = picks.flatMap((pick) => options.map((option) => [...pick, option]));
+    }
+    return picks;
+  }
+}
+
+export const hasHole = (text: string): boolean => text.includes('\uFDD0');
+export const isHole = (text: string): boolean => /^\uFDD0\d+\uFDD1$/.test(text);
+export const fillHoles = (text: string, filler: string): string => text.replace(HOLES, filler);

@@ -1,0 +1,77 @@
+// Reading an expression as some of its callers would have it.
+import type { Call, Expr, Fn, Import } from '../extract/summary.js';
+import { asClass, construct } from './classes.js';
+import type { Evaluator } from './evaluator.js';
+import { slotsOf } from './lists.js';
+import { baseFrame, callFrame, type Frame } from './values.js';
+
+/** One way in which a function comes to run. */
+export interface Edge {
+  site: Call | Import;
+  target: Fn;
+  /** A callback is taken to run at the call that it is handed to. */
+  kind: 'call' | 'callback' | 'import';
+  /** Undefined when a library supplies them. */
+  args: Expr[] | undefined;
+  /** The callers without which the site would not call this target, as when it calls a parameter. */
+  via: Trace;
+}
+
+/** Chosen callers of some point in the code. */
+export interface Trace {
+  /** The call stack above the point, nearest first. */
+  stack: Edge[];
+  /** Calls that left a value behind and returned: constructors, factories, setters. */
+  sides: Edge[];
+}
+
+export const NO_CALLERS: Trace = { stack: [], sides: [] };
+
+export function extend({ stack, sides }: Trace, edge: Edge, onStack: boolean): Trace {
+  const { via } = edge;
+  if (onStack) return { stack: [...stack, edge, ...via.stack], sides: [...sides, ...via.sides] };
+  return { stack, sides: [...sides, edge, ...via.stack, ...via.sides] };
+}
+
+/** The outermost function of a trace that starts in `fn`. */
+export function topOf(fn: Fn, { stack }: Trace): Fn {
+  return stack.at(-1)?.site.fn ?? fn;
+}
+
+export function encloses(outer: Fn, inner: Fn): boolean {
+  let current: Fn | undefined = inner;
+  while (current && current !== outer) current = current.parent;
+  return current !== undefined;
+}
+
+/** The frames of a trace: first that of its starting point, then that of each site on its stack. */
+export function framesOf(ev: Evaluator, { stack, sides }: Trace): [Frame, ...Frame[]] {
+  const base = sides.length === 0 ? ev.base : baseFrame(new Map(sides.map(({ target, args }) => [target, args])));
+  const frames: [Frame, ...Frame[]] = [base];
+  for (const edge of stack.toReversed()) frames.unshift(enter(ev, edge, frames[0]));
+  return frames;
+}
+
+/** The frame of an edge's target, when its site runs in `frame`. */
+export function enter(ev: Evaluator, { site, target, kind, args }: Edge, frame: Frame): Frame {
+  if (site.kind === 'import') return frame.base;
+  const slots = args && slotsOf(args, frame);
+  const candidates =
+    kind === 'call'
+      ? ev.callees(site.callee, frame)
+      : site.args.flatMap((arg) => (arg.kind === 'function' ? [] : ev.evaluate(arg, frame)));
+  for (const value of candidates) {
+    const constructed = site.form === 'new' ? asClass(value) : undefined;
+    const entered = constructed?.node.construct === target ? construct(constructed, slots).construction : undefined;
+    if (entered) return onBase(entered, frame);
+    if (value.kind === 'function' && value.fn === target) return onBase(callFrame(value, slots), frame);
+  }
+  return callFrame({ fn: target, frame }, slots);
+}
+
+/** An imported function was made under the plain base frame, and must still see this trace's sides. */
+function onBase(entered: Frame, { base }: Frame): Frame {
+  if (entered.outer === entered.base) entered.outer = base;
+  entered.base = base;
+  return entered;
+}

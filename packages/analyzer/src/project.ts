@@ -1,0 +1,77 @@
+import type { Policy } from '@subagent-doctrine/policy';
+import { extract } from './extract/index.js';
+import { judgeAgentFile, type AgentFile } from './judge/agent-files.js';
+import { judge } from './judge/index.js';
+import { byPlace, lineOf } from './judge/places.js';
+import { Codebase } from './link/codebase.js';
+import type { Analysis, FileError } from './report.js';
+import { DepthKey } from './sites/depth-key.js';
+
+/** A set of files that are analysed together. It reads no source from disk. */
+export class Project {
+  readonly #codebase: Codebase;
+  readonly #agentFiles = new Map<string, AgentFile & { text: string }>();
+  readonly #errors = new Map<string, FileError>();
+  #analysis: Analysis | undefined;
+
+  constructor(readonly policy: Policy) {
+    this.#codebase = new Codebase(policy.root);
+  }
+
+  /** Adds or replaces a source file or a Markdown agent file. One that cannot be read shows in `errors`. */
+  set(file: string, source: string): void {
+    const text = source.startsWith('\uFEFF') ? source.slice(1) : source;
+    if (text === this.textOf(file)) return;
+    this.#analysis = undefined;
+    if (file.endsWith('.md')) {
+      const { config } = this.policy;
+      this.#agentFiles.set(file, { text, ...judgeAgentFile(file, text, config, new DepthKey(config.depth)) });
+      return;
+    }
+    const { summary, error } = extract(file, text);
+    this.#codebase.set(summary);
+    if (error)
+      this.#errors.set(file, {
+        file,
+        line: lineOf({ file: summary, start: error.offset, end: error.offset }),
+        message: error.message,
+      });
+    else this.#errors.delete(file);
+  }
+
+  delete(file: string): void {
+    if (!this.has(file)) return;
+    this.#analysis = undefined;
+    for (const files of [this.#codebase, this.#agentFiles, this.#errors]) files.delete(file);
+  }
+
+  has(file: string): boolean {
+    return this.textOf(file) !== undefined;
+  }
+
+  textOf(file: string): string | undefined {
+    return (this.#codebase.files.get(file) ?? this.#agentFiles.get(file))?.text;
+  }
+
+  /** For when a tsconfig or a package.json has changed. */
+  forgetResolutions(): void {
+    this.#analysis = undefined;
+    this.#codebase.forgetResolutions();
+  }
+
+  /** The same object until something changes. */
+  analyze(): Analysis {
+    if (this.#analysis) return this.#analysis;
+    const code = judge(this.policy, this.#codebase);
+    const agents = [...this.#agentFiles.values()];
+    return (this.#analysis = {
+      ...code,
+      findings: [...code.findings, ...agents.flatMap(({ findings }) => findings)].sort(byPlace),
+      spawns: [...code.spawns, ...agents.flatMap(({ spawns }) => spawns)].sort(byPlace),
+      unresolved: code.unresolved.sort(byPlace),
+      errors: [...this.#errors.values(), ...agents.flatMap(({ errors }) => errors)].sort((a, b) =>
+        a.file < b.file ? -1 : 1,
+      ),
+    });
+  }
+}

@@ -1,0 +1,30 @@
+import type { Config } from '@subagent-doctrine/policy';
+import { HOLE } from '../link/texts.js';
+
+/** Recognises the depth key in each of its spellings. */
+export class DepthKey {
+  readonly #name: RegExp;
+  readonly #inText: RegExp;
+
+  constructor({ key, env }: Config['depth']) {
+    const names = [key, env].map(anySpelling).join('|');
+    this.#name = new RegExp(`^[#_]?(?:${names})$`, 'i');
+    const flag = `--(?:${names})(?:=|\\s+)(?!--)`;
+    const statement = `(?<![\\w-])(?:${names})[\\\\"'\`*]*(?:[ \\t]*[:=>]|[ \\t]+is\\b)[ \\t*]*`;
+    this.#inText = new RegExp(`(?:${flag}|${statement})[\\\\"'\`]*(${HOLE}|-?\\d+(?:\\.\\d+)?|[^\\s"'\`,;]+)`, 'gi');
+  }
+
+  matches(name: string): boolean {
+    return this.#name.test(name);
+  }
+
+  /** What a prompt or a command line gives as the depth. */
+  valuesIn(text: string): string[] {
+    return [...text.matchAll(this.#inText)].map(([, value = '']) => value);
+  }
+}
+
+function anySpelling(name: string): string {
+  const words = name.split(/[_-]+|(?<=[a-z])(?=[A-Z])/);
+  return words.map((word) => word.replace(/\W/g, '\\$&')).join('[_-]?');
+}

@@ -1,0 +1,131 @@
+// Finds the spawns, the writes and the announcements.
+import {
+  AGENT_TOOL_MENTION,
+  functionMention,
+  moduleMention,
+  type Call,
+  type Expr,
+  type Fn,
+} from '../extract/summary.js';
+import { FRAMEWORKS } from '../known/frameworks.js';
+import { LAUNCHERS } from '../known/processes.js';
+import { COWORK_METHOD, RUNTIME, RUNTIME_SPAWNERS, SPAWNER_NAME } from '../known/spawners.js';
+import { WRITERS } from '../known/writers.js';
+import { encloses } from '../link/trace.js';
+import { GAVE_UP, isExternal, type Value } from '../link/values.js';
+import { findFrameworkSpawns } from './framework-spawns.js';
+import { excerpt, type Inquiry } from './inquiry.js';
+import { descendants, lift, type Lifted } from './lift.js';
+import { configuredSpawners, recognise, type Recognised, type Spawner } from './recognise.js';
+import type { SpawnReading, SpawnSite } from './spawn.js';
+import { findWrites, type Writes } from './writes.js';
+
+export interface Sites {
+  spawns: SpawnSite[];
+  writes: Writes;
+  announcements: Call[];
+  spawners: Spawner[];
+}
+
+export function findSites(inquiry: Inquiry): Sites {
+  const spawners = configuredSpawners(inquiry);
+  inquiry.graph.explore(seeds(inquiry, spawners));
+  const calls = [...inquiry.graph.callees];
+  const spawns = findSpawns(inquiry, calls, spawners);
+  const bodies = new Set(spawns.flatMap(({ root }) => descendants(root).flatMap(({ reading }) => reading.bodies)));
+  for (const [call, callees] of calls) {
+    if (callees.includes(GAVE_UP))
+      inquiry.cannotTell(call, 'What it calls is computed in more steps than the analyzer follows.');
+  }
+  return {
+    spawns: [...spawns, ...findFrameworkSpawns(inquiry, calls, bodies)],
+    writes: findWrites(inquiry, calls),
+    announcements: calls
+      .filter(([, callees]) => callees.some((callee) => isExternal(callee, RUNTIME, 'announceFanOut')))
+      .map(([call]) => call),
+    spawners,
+  };
+}
+
+/** The names and functions from which every spawn and write is reached. */
+function seeds({ ev: { codebase } }: Inquiry, spawners: Spawner[]): (string | Expr)[] {
+  const found: (string | Expr)[] = [AGENT_TOOL_MENTION, ...RUNTIME_SPAWNERS, 'announceFanOut', 'withDoctrine'];
+  const addExport = (module: string, name: string): number =>
+    found.push(name === '' || name === 'default' ? moduleMention(module) : name.slice(name.lastIndexOf('.') + 1));
+  const isUsed = (module: string): boolean =>
+    (module === '' || module === 'bun' ? ['Deno', 'Bun', '$'].some((name) => codebase.isMentioned(name)) : false) ||
+    codebase.isMentioned(moduleMention(module));
+  for (const [module, table] of Object.entries(LAUNCHERS))
+    if (isUsed(module)) for (const name of Object.keys(table ?? {})) addExport(module, name);
+  for (const [module, table] of Object.entries(WRITERS))
+    if (isUsed(module)) for (const name of table?.keys() ?? []) addExport(module, name);
+
+  const [modulePrefix, functionPrefix] = [moduleMention(''), functionMention('')];
+  for (const name of codebase.mentionedNames()) {
+    if (name.startsWith(modulePrefix)) {
+      found.push(...(FRAMEWORKS.find(({ modules }) => modules.test(name.slice(modulePrefix.length)))?.names ?? []));
+    } else if (
+      COWORK_METHOD.test(name) ||
+      SPAWNER_NAME.test(name.startsWith(functionPrefix) ? name.slice(functionPrefix.length) : name)
+    ) {
+      found.push(name);
+    }
+  }
+  for (const { call, symbol } of spawners) {
+    const last = call.replace(/^.*[#.]/, '');
+    addExport(call.replace(/#.*/, ''), last);
+    found.push(
+      ...(symbol ? [...symbol.functions, ...symbol.bindings.flatMap(({ refs }) => refs)] : [functionMention(last)]),
+    );
+  }
+  return found;
+}
+
+function findSpawns(inquiry: Inquiry, calls: [Call, Value[]][], spawners: Spawner[]): SpawnSite[] {
+  const candidates = calls.flatMap(([call, callees]) => {
+    const recognised = recognise(inquiry, call, callees, spawners);
+    return recognised ? { call, ...recognised } : [];
+  });
+  const isByName = ({ unless = [] }: Recognised): boolean => unless.length > 0;
+  const certain = candidates
+    .filter((each) => !isByName(each))
+    .flatMap(({ call, read }) => sitesOf(inquiry, call, lift(inquiry, call, read)));
+
+  // A project function with a spawner's name is only a wrapper when a spawn is visible inside it.
+  const byName = candidates.filter(isByName);
+  const inner = byName.filter(({ call, unless = [] }) => !unless.some((fn) => encloses(fn, call.fn)));
+  const starts = [...certain.map(({ root }) => root.call), ...inner.map(({ call }) => call)];
+  const spawning = new Set(byName.length > 0 ? starts.map(({ fn }) => fn) : []);
+  for (const fn of spawning) for (const { site } of inquiry.graph.callersOf(fn)) spawning.add(site.fn);
+  const named = inner.filter(({ unless = [] }) => !unless.some((fn) => spawning.has(fn)));
+
+  const sites = [...certain, ...named.flatMap(({ call, read }) => sitesOf(inquiry, call, lift(inquiry, call, read)))];
+  const configured = sites
+    .filter(({ route }) => route === 'configured')
+    .flatMap(({ call }) => inquiry.graph.callees.get(call) ?? []);
+  const spawnerFunctions = new Set<Fn>([
+    ...configured.flatMap((callee) => (callee.kind === 'function' ? callee.fn : [])),
+    ...spawners.flatMap(({ symbol }) => symbol?.functions ?? []),
+  ]);
+  for (const site of sites) site.isInsideSpawner = [...spawnerFunctions].some((fn) => encloses(fn, site.root.call.fn));
+  return sites;
+}
+
+/** A process wrapper is a spawn only under the callers that give it an agent's command. */
+function sitesOf(inquiry: Inquiry, call: Call, tree: Lifted<SpawnReading>): SpawnSite[] {
+  const sites: SpawnSite[] = [];
+  const nodes = [tree];
+  for (const node of nodes) {
+    const { route, isUncertain, bodies } = node.reading;
+    if (route !== undefined) {
+      sites.push({ call, root: node, traces: [node.trace], route, name: excerpt(node.call.callee) });
+      continue;
+    }
+    for (const child of node.children) nodes.push(child);
+    if (node.children.length > 0 || node.isRepeat) continue;
+    // Any other script that a subagent starts is part of that subagent.
+    for (const script of bodies) inquiry.graph.connect(node.call, script);
+    if (isUncertain) inquiry.cannotTell(call, 'The command that it runs cannot be computed, so it may start an agent.');
+  }
+  return sites;
+}

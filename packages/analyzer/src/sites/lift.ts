@@ -1,0 +1,118 @@
+// Reading a call again for each of its callers, for as long as the reading depends on them.
+import type { Call, Fn } from '../extract/summary.js';
+import { lineage } from '../link/classes.js';
+import { encloses, extend, framesOf, NO_CALLERS, topOf, type Edge, type Trace } from '../link/trace.js';
+import type { Frame, Open } from '../link/values.js';
+import { addNew } from '../maps.js';
+import type { Inquiry } from './inquiry.js';
+
+const MAX_WRAPPERS = 40;
+const MAX_READINGS = 20_000;
+
+export interface Reading {
+  /** The parameters that could still change it. */
+  open: Open[];
+  /** Two readings with the same gist fare the same with any caller. */
+  gist: string;
+}
+
+export interface Lifted<R extends Reading> {
+  trace: Trace;
+  /** The outermost call that was written out: the one that supplies what this reading adds. */
+  call: Call;
+  reading: R;
+  parent: Lifted<R> | undefined;
+  children: Lifted<R>[];
+  /** Its callers were read under another node with the same gist, or it is a recursion. */
+  isRepeat: boolean;
+}
+
+export type Reader<R> = (frame: Frame, top: Call) => R;
+
+export function lift<R extends Reading>(
+  inquiry: Inquiry,
+  call: Call,
+  read: Reader<R>,
+  follows?: (edge: Edge) => boolean,
+): Lifted<R> {
+  const nodeAt = (trace: Trace, parent?: Lifted<R>): Lifted<R> => {
+    const written = trace.stack.findLast(({ kind }) => kind === 'call')?.site;
+    const top = written?.kind === 'call' ? written : call;
+    return {
+      trace,
+      call: top,
+      reading: read(framesOf(inquiry.ev, trace)[0], top),
+      parent,
+      children: [],
+      isRepeat: false,
+    };
+  };
+  const root = nodeAt(NO_CALLERS);
+  const asked = new Map<Fn, Set<string>>();
+  const nodes = [root];
+  for (const node of nodes) {
+    const { trace, reading } = node;
+    const step = reading.open.length > 0 ? nextStep(inquiry, call, trace, reading.open) : undefined;
+    if (!step) continue;
+    const gists = asked.get(step.fn) ?? new Set<string>();
+    asked.set(step.fn, gists);
+    const gist = `${reading.gist} ${reading.open.map(({ fn, index, path }) => [fn.start, index, ...path].join()).join(' ')}`;
+    node.isRepeat = !addNew(gists, gist) || trace.stack.some(({ target }) => step.onStack && target === step.fn);
+    if (node.isRepeat) continue;
+    if (trace.stack.length + trace.sides.length >= MAX_WRAPPERS || nodes.length > MAX_READINGS) {
+      inquiry.cannotTell(call, 'Its arguments come through more wrappers than the analyzer follows.');
+      continue;
+    }
+    for (const edge of step.edges) {
+      if (step.onStack && follows?.(edge) === false) continue;
+      const child = nodeAt(extend(trace, edge, step.onStack), node);
+      node.children.push(child);
+      nodes.push(child);
+    }
+  }
+  return root;
+}
+
+/** Up the stack while a caller may supply the value. Otherwise aside, to the constructor or setter that does. */
+function nextStep(
+  { ev, graph }: Inquiry,
+  call: Call,
+  trace: Trace,
+  open: Open[],
+): { fn: Fn; edges: Edge[]; onStack: boolean } | undefined {
+  const top = topOf(call.fn, trace);
+  const last = trace.stack.at(-1)?.site;
+  const receiver =
+    last?.kind === 'call' && last.callee.kind === 'member' ? ev.evaluate(last.callee.object, ev.base) : [];
+  const isOnReceiver = receiver.some((value) => value.kind === 'open' && encloses(value.fn, top));
+  const isBuiltBy = (fn: Fn): boolean => {
+    let method: Fn | undefined = top;
+    while (method && !method.owner) method = method.parent;
+    const [own, built] = [method?.owner, fn.owner];
+    if (!own || built?.construct !== fn) return false;
+    return isOnReceiver || lineage(ev, own).includes(built) || lineage(ev, built).includes(own);
+  };
+  if (open.some(({ fn }) => encloses(fn, top) || isBuiltBy(fn) || (isOnReceiver && fn.owner?.construct === fn))) {
+    const edges = graph.callersOf(top);
+    if (edges.length > 0) return { fn: top, edges, onStack: true };
+  }
+  for (const { fn } of open) {
+    const isBound = [...trace.stack, ...trace.sides].some(({ target }) => target === fn);
+    const edges = isBound ? [] : graph.callersOf(fn);
+    if (edges.length > 0) return { fn, edges, onStack: false };
+  }
+  return undefined;
+}
+
+export function descendants<R extends Reading>(root: Lifted<R>): Lifted<R>[] {
+  const nodes = [root];
+  for (const node of nodes) for (const child of node.children) nodes.push(child);
+  return nodes;
+}
+
+/** The node and those that it was read from, outermost caller first. */
+export function ancestry<R extends Reading>(node: Lifted<R>): Lifted<R>[] {
+  const nodes = [node];
+  for (const { parent } of nodes) if (parent) nodes.push(parent);
+  return nodes;
+}

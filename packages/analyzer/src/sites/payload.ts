@@ -1,0 +1,243 @@
+// What a spawn hands to its child: whether the depth is in it, and what else is.
+import { holdsTokenShape, isAllowedName, isCredentialName } from '@subagent-doctrine/policy';
+import type { Entry, Expr } from '../extract/summary.js';
+import { RUNTIME } from '../known/spawners.js';
+import { lineage } from '../link/classes.js';
+import { valuesOf } from '../link/context.js';
+import { isHistoryName } from '../link/labels.js';
+import { slotsOf } from '../link/lists.js';
+import { elementsOf, membersOf, namesOf } from '../link/members.js';
+import { isExternal, isNullish, isOpaque, isText } from '../link/values.js';
+import type { External, ObjectValue, Open, Slot, Value } from '../link/values.js';
+import { contains, excerpt, type Inquiry, type Located } from './inquiry.js';
+
+/**
+ * What a value is to the spawn. `text` only supplies the task. The others may hold the depth, so one that cannot
+ * be seen into leaves the spawn unresolved. `process` is the options of a process, of which the child sees little.
+ */
+export type Role = 'text' | 'options' | 'argv' | 'env' | 'process' | 'depth';
+
+export interface Carrier {
+  /** The expression that gives the depth, or its text where that is spelled out. Neither, if the runtime adds it. */
+  slot?: Slot;
+  text?: string;
+  /** The same for every caller that reads this carrier. */
+  source?: Expr;
+  /** Where it enters the call that is being read. */
+  at: Expr | undefined;
+}
+
+export interface Leak {
+  what: 'history' | 'credential' | 'environment';
+  name: string;
+  source: Expr | undefined;
+  at: Expr | undefined;
+  how?: 'no-env' | 'extended' | 'allow-all';
+}
+
+interface Position {
+  role: Role;
+  at: Expr | undefined;
+  depth: number;
+  /** Keys that a later property overrides. */
+  shadowed?: ReadonlySet<string>;
+}
+
+const MAX_DEPTH = 16;
+const MAX_VALUES = 5000;
+const OPTIONS_KEY = /^(?:options|opts|contract|taskContract|arguments|configurable|runOptions)$/;
+const TEXT_NAME = /(?:task|prompt|text|message|instructions?|goal|query|question|description|topic|name|role)$/i;
+
+export class Payload {
+  readonly carriers: Carrier[] = [];
+  readonly leaks: Leak[] = [];
+  readonly open: { open: Open; role: Role }[] = [];
+  /** The first thing that might hold the depth and cannot be seen into. */
+  opaque: { text: string; role: Role } | undefined;
+  /** A process's `env`, when one is given. */
+  env: { at: Expr | undefined } | undefined;
+  /** Whether the runtime counts this spawn against a fan-out. */
+  claims = false;
+  #budget = MAX_VALUES;
+
+  /** `top` is the code in which places are reported. */
+  constructor(
+    private readonly inquiry: Inquiry,
+    private readonly top: Located,
+  ) {}
+
+  add(slot: Slot | undefined, role: Role, skip: string[] = []): void {
+    if (slot) this.#visit(slot, { role, at: undefined, depth: 0, shadowed: new Set(skip) });
+  }
+
+  addValue(value: Value, slot: Slot, role: Role, skip: string[]): void {
+    this.#value(value, slot, { role, at: undefined, depth: 0, shadowed: new Set(skip) });
+  }
+
+  addText(text: string, slot: Slot): void {
+    this.#text(text, slot, { role: 'text', at: this.#enter(slot.expr, undefined), depth: 0 });
+  }
+
+  #enter(expr: Expr | undefined, at: Expr | undefined): Expr | undefined {
+    return expr && contains(this.top, expr) ? expr : at;
+  }
+
+  #visit(slot: Slot, outer: Position): void {
+    const position = { ...outer, at: this.#enter(slot.expr, outer.at), depth: outer.depth + 1 };
+    const values = valuesOf(this.inquiry.ev, slot);
+    if (position.role === 'depth') this.#depth(slot, values, position);
+    else for (const value of values) this.#value(value, slot, position);
+  }
+
+  #value(value: Value, slot: Slot, position: Position): void {
+    if (position.depth > MAX_DEPTH || this.#budget-- < 0) return this.#cannotSee(slot, position);
+    // A value that a caller supplies enters where the caller wrote it.
+    const origin = 'origin' in value ? value.origin : undefined;
+    const here = position.at ? position : { ...position, at: this.#enter(origin, undefined) };
+    switch (value.kind) {
+      case 'constant':
+        if (isText(value)) this.#text(value.value, { expr: origin ?? slot.expr, frame: slot.frame }, here);
+        return;
+      case 'object':
+        return this.#object(value, slot, here);
+      case 'list':
+        for (const item of value.items)
+          this.#visit(item, { ...here, role: item.expr.kind === 'spread' ? here.role : 'text', shadowed: undefined });
+        if (value.base) this.#value(value.base, slot, here);
+        return;
+      case 'instance': {
+        const members = lineage(this.inquiry.ev, value.node).flatMap(({ members }) => [...members.keys()]);
+        if (here.role !== 'text' && members.some((name) => this.inquiry.depthKey.matches(name)))
+          this.carriers.push({ at: here.at });
+        return this.#cannotSee(slot, here);
+      }
+      case 'external':
+        return this.#external(value, slot, here);
+      case 'open':
+        this.open.push({ open: value, role: here.role });
+        return;
+      case 'label':
+        if (value.label === 'history') this.#leak('history', value.name, origin, here);
+        if (value.label === 'doctrine') this.carriers.push({ at: here.at });
+        return;
+      case 'unknown':
+        return this.#cannotSee(slot, here);
+    }
+  }
+
+  #cannotSee({ expr }: Slot, { role }: Position): void {
+    if (role !== 'text') this.opaque ??= { text: excerpt(expr), role };
+  }
+
+  #leak(what: Leak['what'], name: string, source: Expr | undefined, { at }: Position): void {
+    this.leaks.push({ what, name, source, at });
+  }
+
+  #depth(slot: Slot, values: Value[], { at }: Position): void {
+    if (values.length > 0 && values.every(isNullish)) return;
+    for (const value of values) if (value.kind === 'open') this.open.push({ open: value, role: 'depth' });
+    const parts = values.flatMap((value) =>
+      isText(value) ? this.inquiry.ev.texts.holesIn(value.value).flatMap((hole) => hole.values) : value,
+    );
+    this.claims ||= parts.some((value) => isExternal(value, RUNTIME, 'nextDepth()'));
+    const written = values
+      .map((value) => this.#enter('origin' in value ? value.origin : undefined, undefined))
+      .find(Boolean);
+    this.carriers.push({ slot, source: slot.expr, at: at ?? written });
+  }
+
+  #text(text: string, slot: Slot, position: Position): void {
+    const { depthKey, ev } = this.inquiry;
+    for (const given of depthKey.valuesIn(text)) {
+      const [hole] = ev.texts.holesIn(given);
+      if (hole) this.#depth(hole.slot, hole.values, { ...position, at: this.#enter(hole.slot.expr, position.at) });
+      else this.carriers.push({ text: given, source: slot.expr, at: position.at });
+    }
+    if (holdsTokenShape(text)) this.#leak('credential', 'a token', slot.expr, position);
+    for (const hole of ev.texts.holesIn(text)) {
+      const role = hole.isJson && !isTaskText(hole.slot.expr) ? 'options' : 'text';
+      const inner = { role, at: this.#enter(hole.slot.expr, position.at), depth: position.depth + 1 } as const;
+      for (const value of hole.values) this.#value(value, hole.slot, inner);
+    }
+  }
+
+  #object({ entries, frame, base }: ObjectValue, slot: Slot, position: Position): void {
+    const shadowed = new Set(position.shadowed);
+    for (const entry of entries.toReversed()) {
+      const value = { expr: entry.value, frame };
+      if (entry.key === undefined) {
+        this.#visit(value, { ...position, shadowed });
+        continue;
+      }
+      const [key = ''] =
+        typeof entry.key === 'string' ? [entry.key] : (namesOf(this.inquiry.ev.evaluate(entry.key, frame)) ?? []);
+      if (shadowed.has(key)) continue;
+      // `options.env.X = 1` adds to `env` and leaves the rest of it.
+      if (key && !isNestedPatch(entry)) shadowed.add(key);
+      this.#property(key, value, { ...position, shadowed: undefined });
+    }
+    if (base) this.#value(base, slot, { ...position, shadowed, depth: position.depth + 1 });
+  }
+
+  #property(key: string, slot: Slot, position: Position): void {
+    const { depthKey, config, ev } = this.inquiry;
+    const { role } = position;
+    if (role === 'process' && key !== 'env' && key !== 'input') return;
+    if (depthKey.matches(key)) return this.#visit(slot, { ...position, role: 'depth' });
+    const values = valuesOf(ev, slot);
+    const here = { ...position, at: this.#enter(slot.expr, position.at) };
+    if (role === 'process' && key === 'env' && !values.every(isNullish)) this.env ??= { at: here.at };
+
+    const found = this.leaks.length;
+    const inner = key === 'env' ? 'env' : role !== 'text' && OPTIONS_KEY.test(key) ? 'options' : 'text';
+    this.#visit(slot, { ...position, role: inner });
+    if (this.leaks.length > found) return;
+    const isSet = values.some((value) => value.kind !== 'constant' || Boolean(value.value));
+    if (role === 'env' && isSet && isCredentialName(key) && !isAllowedName(key, config.context.allowEnv)) {
+      this.#leak('credential', key, slot.expr, here);
+    } else if (isHistoryName(key) && values.some(isOpaque)) {
+      this.#leak('history', key, slot.expr, here);
+    }
+  }
+
+  #external(value: External, slot: Slot, position: Position): void {
+    const { module, name, origin } = value;
+    if (module === RUNTIME && name === 'subagentEnv()') return this.#subagentEnv(value, position);
+    if (module === RUNTIME && name === 'contractPrompt()') return void this.carriers.push({ at: position.at });
+    if (module !== 'process' || !/^env\b/.test(name)) return this.#cannotSee(slot, position);
+    const [, variable, rest] = name.split('.');
+    if (variable === undefined) return this.#leak('environment', 'process.env', origin, position);
+    const isSecret = rest === undefined && isCredentialName(variable);
+    if (isSecret && !isAllowedName(variable, this.inquiry.config.context.allowEnv))
+      this.#leak('credential', variable, origin, position);
+  }
+
+  /** It drops credentials, unless `allow` lets every one through. */
+  #subagentEnv({ made }: External, position: Position): void {
+    const { ev } = this.inquiry;
+    this.claims = true;
+    this.carriers.push({ at: position.at });
+    const [base, options] = made ? slotsOf(made.call.args, made.frame) : [];
+    const allowed = membersOf(ev, valuesOf(ev, options), 'allow').flatMap((list) => elementsOf(ev, list));
+    if (!made || !allowed.some((name) => isText(name) && /^\*+$/.test(name.value))) return;
+    const given = new Payload(this.inquiry, this.top);
+    given.add(base, 'env');
+    const at = this.#enter(made.call, position.at);
+    const isWhole = valuesOf(ev, base).every(isNullish) || given.opaque !== undefined || given.open.length > 0;
+    if (isWhole || given.leaks.some(({ what }) => what === 'environment')) {
+      this.leaks.push({ what: 'environment', name: 'process.env', source: made.call, at, how: 'allow-all' });
+    } else {
+      this.leaks.push(...given.leaks.map((leak) => ({ ...leak, at: leak.at ?? at })));
+    }
+  }
+}
+
+function isNestedPatch({ value, start, end }: Entry): boolean {
+  return value.kind === 'object' && value.start === start && value.end === end;
+}
+
+/** Whether its name or its type says that an expression is a string. */
+export function isTaskText(expr: Expr): boolean {
+  if (expr.kind === 'ref' && expr.binding.type) return expr.binding.type.kind === 'literal';
+  return TEXT_NAME.test(expr.kind === 'ref' ? expr.binding.name : expr.kind === 'member' ? expr.name : '');
+}

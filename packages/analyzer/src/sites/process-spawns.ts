@@ -1,0 +1,131 @@
+// Processes that run an agent.
+import { HERMES_SCRIPT, programIndex, programName, spawnCommand, type Config } from '@subagent-doctrine/policy';
+import type { Call, Holder } from '../extract/summary.js';
+import type { Launcher } from '../known/processes.js';
+import { HEADLESS_ARGUMENTS } from '../known/spawners.js';
+import { valuesOf } from '../link/context.js';
+import { membersOf } from '../link/members.js';
+import { fillHoles, hasHole, isHole } from '../link/texts.js';
+import { isOpaque, type External, type Frame, type Slot } from '../link/values.js';
+import type { Repair } from '../report.js';
+import type { Inquiry } from './inquiry.js';
+import { openIn, readLaunch, scriptsIn, type Launch } from './launch.js';
+import type { Reader } from './lift.js';
+import { Payload } from './payload.js';
+import { spawnReading, type SpawnReading } from './spawn.js';
+
+export function processReader(
+  inquiry: Inquiry,
+  call: Call,
+  callee: External,
+  launcher: Launcher,
+): Reader<SpawnReading> {
+  const { ev, config } = inquiry;
+  return (frame, top) => {
+    const payload = new Payload(inquiry, top);
+    const launch = readLaunch(ev, call, callee, launcher, frame);
+    const repair: Repair = { kind: 'env', argument: launch?.optionsAt ?? 0, path: ['env'], library: launcher.library };
+    if (!launch) return spawnReading(undefined, payload, repair);
+    const route = launch.lines.map((words) => routeOf(words, config)).find(Boolean);
+    const folders = membersOf(
+      ev,
+      launch.options.flatMap((slot) => valuesOf(ev, slot)),
+      'cwd',
+    );
+    const bodies = scriptsIn(ev, call, launch.lines, folders);
+    if (route === undefined) {
+      const unknown = launch.lines.flatMap((words) => undecidedWords(words, config));
+      const gist = fillHoles(launch.texts.join('\n'), '*');
+      return spawnReading(route, payload, repair, {
+        isUncertain: unknown.length > 0,
+        open: openIn(ev, unknown),
+        gist,
+        bodies,
+      });
+    }
+    addCommandLine(inquiry, payload, launch);
+    for (const slot of launch.options) payload.add(slot, 'process');
+    for (const slot of writtenToStdin(call, frame)) payload.add(slot, 'text');
+    addInheritance(inquiry, payload, launch, launcher, call);
+    return spawnReading(route, payload, repair, { bodies });
+  };
+}
+
+function routeOf(given: string[], config: Config): string | undefined {
+  // Whatever runs a script is its interpreter.
+  const words =
+    isHole(given[0] ?? '') && /\.\w+$/.test(given.slice(1).find((word) => !word.startsWith('-')) ?? '')
+      ? ['env', ...given.slice(1)]
+      : given;
+  const command = spawnCommand(words, config);
+  if (command !== undefined) return command === HERMES_SCRIPT ? 'hermes' : 'configured';
+  const at = programIndex(words);
+  const headless = headlessArgument(words[at]);
+  return headless && words.slice(at + 1).some((word) => headless.test(word)) ? 'agent-cli' : undefined;
+}
+
+function headlessArgument(word = ''): RegExp | undefined {
+  const name = programName(word).replace(/@.*/, '');
+  return Object.hasOwn(HEADLESS_ARGUMENTS, name) ? HEADLESS_ARGUMENTS[name] : undefined;
+}
+
+/** The words that could still make this command a spawn. */
+function undecidedWords(words: string[], config: Config): string[] {
+  const at = programIndex(words);
+  const program = words[at] ?? '';
+  if (hasHole(programName(program))) return words.filter(hasHole);
+  const isConfigured = config.spawners.some(
+    (spawner) => 'command' in spawner && spawner.command.startsWith(`${programName(program)} `),
+  );
+  return isConfigured || headlessArgument(program) ? words.slice(at + 1).filter(isHole) : [];
+}
+
+function addCommandLine({ ev, depthKey }: Inquiry, payload: Payload, { words, texts, argv }: Launch): void {
+  for (const slot of words) payload.add(slot, slot === argv || slot.expr.kind === 'spread' ? 'argv' : 'text');
+  if (payload.carriers.length > 0) return;
+  // A flag and its value are two words.
+  const flag = words.findIndex((slot) =>
+    valuesOf(ev, slot).some(
+      (value) =>
+        value.kind === 'constant' && /^--/.test(String(value.value)) && depthKey.matches(String(value.value).slice(2)),
+    ),
+  );
+  const [first] = words;
+  if (flag !== -1) payload.add(words[flag + 1], 'depth');
+  else if (first)
+    for (const text of texts.filter((each) => depthKey.valuesIn(each).length > 0)) payload.addText(text, first);
+}
+
+/** What the code sends with `child.stdin.write(x)` or `child.stdin.end(x)`. */
+function writtenToStdin({ into }: Call, frame: Frame): Slot[] {
+  const uses = into?.kind === 'binding' ? into.refs.map((ref) => ref.into) : [into];
+  const next = (holder: Holder | undefined, name: RegExp): Holder | undefined =>
+    holder?.kind === 'member' && name.test(holder.name) ? holder.into : undefined;
+  return uses.flatMap((use) => {
+    const write = next(next(use, /^stdin$/), /^(?:write|end)$/);
+    return write?.kind === 'call' && write.args[0] ? { expr: write.args[0], frame } : [];
+  });
+}
+
+function addInheritance(
+  { ev }: Inquiry,
+  payload: Payload,
+  { options }: Launch,
+  { extendsEnv }: Launcher,
+  call: Call,
+): void {
+  const isUndecided = payload.opaque?.role === 'process' || payload.open.some(({ role }) => role === 'process');
+  if (isUndecided || payload.leaks.some(({ what }) => what === 'environment')) return;
+  const settings = extendsEnv
+    ? membersOf(
+        ev,
+        options.flatMap((slot) => valuesOf(ev, slot)),
+        extendsEnv.unless,
+      )
+    : [];
+  if (settings.some((value) => isOpaque(value) || (value.kind === 'constant' && value.value === extendsEnv?.is)))
+    return;
+  if (payload.env && !extendsEnv) return;
+  const how = payload.env ? 'extended' : 'no-env';
+  payload.leaks.push({ what: 'environment', name: 'process.env', source: call, at: payload.env?.at, how });
+}

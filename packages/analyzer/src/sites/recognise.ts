@@ -1,0 +1,154 @@
+// Which calls are spawns, by where their callee comes from.
+import type { CallSpawner } from '@subagent-doctrine/policy';
+import type { Call, Fn } from '../extract/summary.js';
+import { ADAPTERS, COWORK, COWORK_METHOD, HTTP_AGENT_OPTION, NOT_AN_AI_AGENT, RUNTIME } from '../known/spawners.js';
+import { RUNTIME_SPAWNERS, SPAWNER_NAME } from '../known/spawners.js';
+import { calleeName, runsNothing } from '../link/callbacks.js';
+import { asClass } from '../link/classes.js';
+import { callsSymbol, findSymbol, splitSpec, type ConfiguredSymbol } from '../link/symbols.js';
+import { isOpaque, type Value } from '../link/values.js';
+import { agentToolInput, agentToolReader, namedReader, runtimeReader } from './call-spawns.js';
+import { excerpt, type Inquiry } from './inquiry.js';
+import { launcherOf } from './launch.js';
+import type { Reader } from './lift.js';
+import { Payload } from './payload.js';
+import { processReader } from './process-spawns.js';
+import type { SpawnReading } from './spawn.js';
+import { argumentValues, frameworkOf } from './tools.js';
+
+export interface Spawner extends CallSpawner {
+  /** Set for "glob#name". */
+  symbol: ConfiguredSymbol | undefined;
+}
+
+export interface Recognised {
+  read: Reader<SpawnReading>;
+  /** The project functions behind a call that is a spawn only by its name or shape. They may prove to be wrappers. */
+  unless?: Fn[];
+}
+
+export function configuredSpawners({ config, ev }: Inquiry): Spawner[] {
+  return config.spawners.flatMap((spawner) => {
+    if (!('call' in spawner)) return [];
+    return { ...spawner, symbol: spawner.call.includes('#') ? findSymbol(ev, spawner.call) : undefined };
+  });
+}
+
+export function recognise(inquiry: Inquiry, call: Call, callees: Value[], spawners: Spawner[]): Recognised | undefined {
+  const configured = spawners.find((spawner) => callees.some((callee) => isConfigured(spawner, call, callee)));
+  const own = callees.flatMap((callee) =>
+    callee.kind === 'function' ? callee.fn : (asClass(callee)?.node.construct ?? []),
+  );
+  const addsDepth = (): boolean => own.length > 0 && own.every((fn) => carriesItself(inquiry, fn));
+  if (configured)
+    return {
+      read: namedReader(inquiry, call, 'configured', configured, configured.depthArg === undefined && addsDepth()),
+    };
+
+  for (const callee of callees) {
+    if (callee.kind !== 'external') continue;
+    if (callee.module === RUNTIME && RUNTIME_SPAWNERS.includes(callee.name))
+      return { read: runtimeReader(inquiry, call, callee.name) };
+    const launcher = launcherOf(callee);
+    if (launcher) return { read: processReader(inquiry, call, callee, launcher) };
+    if ([RUNTIME, ADAPTERS].includes(callee.module) || frameworkOf(callee)) return undefined;
+  }
+  if (runsNothing(call, callees)) return undefined;
+
+  const doesNothing = (): boolean => own.length > 0 && own.every((fn) => onlyBuilds(inquiry, fn));
+  const route = callees.map((callee) => routeByName(inquiry, call, callee)).find(Boolean);
+  const input = agentToolInput(inquiry.ev, call);
+  if (input && (input.isNamed || !doesNothing()))
+    return { read: agentToolReader(inquiry, call, input, addsDepth()), unless: own };
+  return route && !doesNothing()
+    ? { read: namedReader(inquiry, call, route, undefined, addsDepth()), unless: own }
+    : undefined;
+}
+
+function isConfigured({ call: spec, symbol }: Spawner, call: Call, callee: Value): boolean {
+  const [source, name] = splitSpec(spec);
+  if (name === undefined) return namesOf(call, callee).some((dotted) => dotted === spec || dotted.endsWith(`.${spec}`));
+  if (symbol && callsSymbol(symbol, call, callee)) return true;
+  if (callee.kind !== 'external' || (callee.module !== source && !callee.module.startsWith(`${source}/`))) return false;
+  return (callee.name.replaceAll('()', '') || 'default') === name;
+}
+
+/** The dotted names of a callee: as it is written here, and as it was made. */
+function namesOf(call: Call, callee: Value): string[] {
+  const steps: string[] = [];
+  let node = call.callee;
+  for (; node.kind === 'member'; node = node.object) steps.unshift(node.name);
+  if (node.kind === 'ref') steps.unshift(node.binding.name);
+  if (node.kind === 'global') steps.unshift(node.name);
+  const written = steps.join('.');
+  switch (callee.kind) {
+    case 'external':
+      return callee.name === '' || callee.name.endsWith('()')
+        ? [written]
+        : [callee.name.replaceAll('()', ''), ...(node === call.callee ? [] : [written])];
+    case 'function':
+      return [written, callee.fn.owner ? `${callee.fn.owner.name}.${callee.fn.name}` : callee.fn.name];
+    case 'open':
+      return [written, callee.path.join('.')];
+    default:
+      return [written, callee.kind === 'unknown' ? (callee.name ?? '') : ''];
+  }
+}
+
+function routeByName({ ev }: Inquiry, call: Call, callee: Value): string | undefined {
+  const names = namesOf(call, callee);
+  const lasts = names.map((name) => name.slice(name.lastIndexOf('.') + 1));
+  const module = callee.kind === 'external' ? callee.module : '';
+  const owner = callee.kind === 'function' ? (callee.fn.owner?.name ?? '') : '';
+  const receiver = call.callee.kind === 'member' ? excerpt(call.callee.object) : '';
+  if (lasts.some((name) => COWORK_METHOD.test(name)) && COWORK.test([module, owner, receiver, ...names].join()))
+    return 'cowork';
+  const name = lasts.find((each) => SPAWNER_NAME.test(each));
+  if (name === undefined) return undefined;
+  if (name !== 'Agent') return /^hermes/.test(name) ? 'hermes' : 'named';
+  const keys = argumentValues(ev, call, ev.base).flatMap((value) =>
+    value.kind === 'object' ? value.entries.map(({ key }) => key) : [],
+  );
+  const isHttp =
+    NOT_AN_AI_AGENT.test(module) ||
+    /https?\b/i.test(receiver) ||
+    keys.some((key) => typeof key === 'string' && HTTP_AGENT_OPTION.test(key));
+  return isHttp || call.args.length === 0 ? undefined : 'named';
+}
+
+const HARMLESS_MODULE = /^(?:|path|crypto|os|util|events|uuid|nanoid|zod|process)$/;
+const HARMLESS_METHOD =
+  /^(?:trim|slice|split|join|map|filter|replace\w*|to[A-Z]\w*|includes|startsWith|padStart|get|set|add|push|has|now|debug|info|warn|log)$/;
+
+/** Whether a function does no more than put a value together. */
+function onlyBuilds(inquiry: Inquiry, fn: Fn, seen = new Set<Fn>()): boolean {
+  const { ev } = inquiry;
+  if (seen.has(fn)) return true;
+  seen.add(fn);
+  const isHarmless = (call: Call, callee: Value): boolean => {
+    const target = callee.kind === 'function' ? callee.fn : asClass(callee)?.node.construct;
+    if (target) return seen.size < 20 && onlyBuilds(inquiry, target, seen);
+    if (callee.kind === 'external' && HARMLESS_MODULE.test(callee.module))
+      return !/^(?:fetch|Worker|WebSocket|postMessage|send)\b/.test(callee.name);
+    return !isOpaque(callee) || (call.callee.kind === 'member' && HARMLESS_METHOD.test(calleeName(call)));
+  };
+  const inline = fn.calls.flatMap(({ args }) => args.filter((arg) => arg.kind === 'function'));
+  return (
+    fn.calls.every((call) => ev.callees(call.callee, ev.base).every((callee) => isHarmless(call, callee))) &&
+    inline.every((callback) => onlyBuilds(inquiry, callback, seen))
+  );
+}
+
+/** Whether a spawner in the project puts a depth of its own into something that it sends. */
+function carriesItself(inquiry: Inquiry, fn: Fn): boolean {
+  const { ev } = inquiry;
+  return fn.calls.some((call) => {
+    const payload = new Payload(inquiry, call);
+    for (const expr of call.args) if (expr.kind !== 'template') payload.add({ expr, frame: ev.base }, 'text');
+    return (
+      payload.carriers.length > 0 &&
+      !payload.open.some(({ role }) => role === 'depth') &&
+      !runsNothing(call, ev.callees(call.callee, ev.base))
+    );
+  });
+}
