@@ -7,7 +7,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const rounds = Number(process.argv[2] ?? 100);
-const hook = fileURLToPath(new URL('../packages/adapters/plugin/dist/hook.cjs', import.meta.url));
+const hook = fileURLToPath(new URL('../packages/adapters/plugin/hook.cjs', import.meta.url));
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'doctrine-bench-'));
 
 function write(file, text) {

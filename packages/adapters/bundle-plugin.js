@@ -7,46 +7,53 @@ process.chdir(fileURLToPath(new URL('.', import.meta.url)));
 
 /** What only some calls need goes in a file of its own, which the others never read. */
 const PARTS = {
-  shell: { entry: './dist/shell/effects.js', importedAs: /\/shell\/effects\.js$/ },
-  config: { entry: '../policy/dist/parse.js', importedAs: /^\.\/parse\.js$/ },
-  runtime: { entry: '../runtime-asserts/dist/internal.js', importedAs: /runtime-asserts\/internal$/ },
+  shell: { entry: './src/shell/effects.ts', importedAs: /\/shell\/effects\.js$/ },
+  config: { entry: '../policy/src/parse.ts', importedAs: /^\.\/parse\.js$/ },
+  glob: { entry: 'picomatch', importedAs: /^picomatch$/ },
 };
-
-const bundle = (name, entry, plugins = []) =>
-  build({
-    absWorkingDir: process.cwd(),
-    entryPoints: [entry],
-    outfile: `plugin/dist/${name}.cjs`,
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
-    // Node starts CommonJS sooner, and require() spares it the ES module loader.
-    format: 'cjs',
-    supported: { 'dynamic-import': false },
-    // jsonc-parser's default build cannot be bundled.
-    mainFields: ['module', 'main'],
-    minify: true,
-    metafile: true,
-    plugins,
-  });
 
 const leaveOutParts = {
   name: 'leave-out-parts',
   setup({ onResolve }) {
     for (const [name, { importedAs }] of Object.entries(PARTS)) {
-      onResolve({ filter: importedAs }, () => ({ path: `./${name}.cjs`, external: true }));
+      onResolve({ filter: importedAs }, ({ kind }) =>
+        kind === 'entry-point' ? undefined : { path: `./${name}.cjs`, external: true },
+      );
     }
   },
 };
 
-const results = await Promise.all([
-  bundle('hook', './dist/plugin.js', [leaveOutParts]),
-  ...Object.entries(PARTS).map(([name, { entry }]) => bundle(name, entry)),
-]);
+fs.rmSync('plugin/dist', { recursive: true, force: true });
+const { metafile } = await build({
+  absWorkingDir: process.cwd(),
+  entryPoints: [
+    { out: 'main', in: './src/plugin.ts' },
+    ...Object.entries(PARTS).map(([name, { entry }]) => ({ out: name, in: entry })),
+  ],
+  outdir: 'plugin/dist',
+  outExtension: { '.js': '.cjs' },
+  bundle: true,
+  minify: true,
+  metafile: true,
+  platform: 'node',
+  target: 'node20',
+  // Node starts CommonJS sooner, and require() spares it the ES module loader.
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  define: { 'module.require': 'require' },
+  // jsonc-parser's default build cannot be bundled.
+  mainFields: ['module', 'main'],
+  // From source, so that what the hook does not use is left out. Of the runtime it uses only the leaf slots.
+  alias: {
+    '@subagent-doctrine/policy': '../policy/src/index.ts',
+    '@subagent-doctrine/runtime-asserts/internal': '../runtime-asserts/src/slots.ts',
+  },
+  tsconfigRaw: {},
+  plugins: [leaveOutParts],
+});
 
-const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-const libraries = new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
-const notices = [...libraries].sort().map((folder) => {
+const folderOf = (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [];
+const notices = [...new Set(Object.keys(metafile.inputs).flatMap(folderOf))].sort().map((folder) => {
   const { name, license } = JSON.parse(fs.readFileSync(`${folder}/package.json`, 'utf8'));
   const file = fs.readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
   return `# ${name} (${license})\n\n${file ? fs.readFileSync(`${folder}/${file}`, 'utf8') : ''}`;

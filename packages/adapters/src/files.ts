@@ -3,6 +3,8 @@ import path from 'node:path';
 
 /** Too large to search on every command, and never where memory is kept. */
 const UNSEARCHED = new Set(['node_modules', '.git']);
+/** Keeps `find /` from stalling the agent. */
+const MOST_DESCENDANTS = 5000;
 const LARGEST_SCRIPT = 256 * 1024;
 
 export function statOf(file: string): fs.Stats | undefined {
@@ -23,13 +25,18 @@ export function entriesOf(folder: string): fs.Dirent[] {
   }
 }
 
-/** Everything under a folder, relative to it. Links are listed and not followed. */
+/** What is under a folder, relative to it and nearest first. Links are listed and not followed. */
 export function* descendants(folder: string, levels = Infinity): Generator<string> {
-  if (levels < 1) return;
-  for (const entry of entriesOf(folder)) {
-    yield entry.name;
-    if (!entry.isDirectory() || UNSEARCHED.has(entry.name)) continue;
-    for (const inner of descendants(folder + path.sep + entry.name, levels - 1)) yield `${entry.name}/${inner}`;
+  const pending = [{ prefix: '', level: 1 }];
+  let count = 0;
+  for (const { prefix, level } of pending) {
+    if (level > levels) return;
+    for (const entry of entriesOf(folder + path.sep + prefix)) {
+      if (++count > MOST_DESCENDANTS) return;
+      yield prefix + entry.name;
+      const isSearched = entry.isDirectory() && !UNSEARCHED.has(entry.name);
+      if (isSearched) pending.push({ prefix: `${prefix}${entry.name}/`, level: level + 1 });
+    }
   }
 }
 

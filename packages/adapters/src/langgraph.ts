@@ -1,6 +1,6 @@
-import { ToolMessage } from '@langchain/core/messages';
-import type { ToolCall } from '@langchain/core/messages';
+import { ToolMessage, type ToolCall } from '@langchain/core/messages';
 import type { ToolRunnableConfig } from '@langchain/core/tools';
+import type { AnySubAgent, CreateDeepAgentParams } from 'deepagents';
 import { delegate, eitherSignal, isForTheModel, type DelegationOptions } from './delegate.js';
 
 interface Tool {
@@ -9,9 +9,8 @@ interface Tool {
   invoke(input: unknown, config?: ToolRunnableConfig): Promise<unknown>;
 }
 
-interface DeepAgentParameters {
-  middleware?: readonly { name: string }[];
-}
+// eslint-disable-next-line @typescript-eslint/no-explicit-any -- the caller's own types are inferred as T
+type DeepAgentParameters = CreateDeepAgentParams<any, any, any, readonly AnySubAgent[], any, any, any>;
 
 interface ToolCallRequest {
   toolCall: ToolCall;
@@ -23,18 +22,20 @@ const TASK_TOOL = 'task';
 
 const delegating = new WeakSet<object>();
 
-/**
- * Given a `tool()` that runs an agent, returns a copy whose every call is a subagent.
- * Given the parameters of `createDeepAgent()`, returns a copy under which all its subagents are.
- */
-export function withDoctrine<const T extends object>(subject: T, options: DelegationOptions = {}): T {
+/** Returns a copy of a `tool()` that runs an agent, each call of which is a subagent. */
+export function withDoctrine<T extends { name: string; invoke: unknown }>(tool: T, options?: DelegationOptions): T;
+/** Returns the parameters for `createDeepAgent()` under which all its subagents run at their level. */
+export function withDoctrine<const T extends DeepAgentParameters>(parameters: T, options?: DelegationOptions): T;
+export function withDoctrine(subject: object, options: DelegationOptions = {}): object {
   const given = Object(subject) as object;
-  if ('invoke' in given && 'schema' in given) return guardTool(given as Tool, options) as T;
+  if ('invoke' in given && 'schema' in given) return guardTool(given as Tool, options);
   // An agent or one subagent's definition would be returned with nothing enforced.
   if (given !== subject || 'invoke' in given || 'description' in given || Array.isArray(given)) {
     throw new TypeError('withDoctrine() takes a tool(...), or the whole parameter object of createDeepAgent().');
   }
-  const others = ((given as DeepAgentParameters).middleware ?? []).filter(({ name }) => name !== MIDDLEWARE_NAME);
+  const others = ((given as { middleware?: { name: string }[] }).middleware ?? []).filter(
+    ({ name }) => name !== MIDDLEWARE_NAME,
+  );
   return { ...subject, middleware: [...others, taskMiddleware(options)] };
 }
 

@@ -1,4 +1,5 @@
 import type { Policy } from '@subagent-doctrine/policy';
+import type { EventFacts } from '@subagent-doctrine/runtime-asserts/internal';
 import type { Caller } from './caller.js';
 import type { Host } from './host.js';
 import type { HookCall } from './input.js';
@@ -22,6 +23,16 @@ export interface Verdict {
 
 /** The doctrine says no. Any other error means that it could not be checked, which is a no as well. */
 export class Refusal extends Error {}
+
+/** The model still learns the rule when the event cannot be published. */
+export function refusal({ host, policy }: Situation, caller: Caller, facts: EventFacts, reason: string): Refusal {
+  try {
+    host.publish(policy, caller, facts);
+    return new Refusal(reason);
+  } catch (error) {
+    return new Refusal(`${reason} This refusal could not be logged: ${(error as Error).message}`);
+  }
+}
 
 export function isSubagent({ call, session }: Situation): boolean {
   return call.agentId !== undefined || session.id !== null;

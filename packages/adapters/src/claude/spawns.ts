@@ -2,10 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { holdsTokenShape, isAllowedName, isCredentialName } from '@subagent-doctrine/policy';
 import type { DoctrineViolation } from '@subagent-doctrine/runtime-asserts';
+import { takeSlot } from '@subagent-doctrine/runtime-asserts/internal';
 import { howToAnnounce, intentIn, stampLevel } from '../prompt.js';
 import { identify, type Caller } from './caller.js';
 import { textField } from './input.js';
-import { Refusal, type Situation, type Verdict } from './situation.js';
+import { refusal, type Refusal, type Situation, type Verdict } from './situation.js';
 import { findSkill } from './skills.js';
 
 const RECORD_PATIENCE_MS = 1000;
@@ -55,10 +56,10 @@ export async function claimSpawn(situation: Situation, text: string, place: stri
     const exception = maxLeaves > 0 ? ` ${howToAnnounce(maxLeaves, place)}` : '';
     throw refuse(situation, caller, 'DEPTH_LIMIT', `Level ${limit} may not start a subagent. ${HAND_BACK}${exception}`);
   }
-  if (holdsCredential(situation, text)) {
+  if (holdsCredential(text, host.env, policy.config.context.allowEnv)) {
     throw refuse(situation, caller, 'CONTEXT_LEAK', 'This call holds a credential. Give the child only its task.');
   }
-  if (startsLeaf) await takeLeaf(situation, caller, intent ?? '');
+  if (startsLeaf) takeLeaf(situation, caller, intent ?? '');
   const child = { id: call.toolUseId ?? null, parentId: caller.id, depth: caller.depth + 1 };
   host.publish(policy, child, { type: 'subagent.spawned' });
   return child.depth;
@@ -82,31 +83,30 @@ async function spawningCaller(situation: Situation): Promise<Caller> {
 }
 
 /** Counted in files, because each plugin call is a process of its own and a session can be resumed in another. */
-async function takeLeaf(situation: Situation, caller: Caller, intent: string): Promise<void> {
+function takeLeaf(situation: Situation, caller: Caller, intent: string): void {
   const { call, host, policy } = situation;
   const { maxLeaves } = policy.config.depth;
-  const { takeSlot } = await import('@subagent-doctrine/runtime-asserts/internal');
   const owner = encodeURIComponent(`${host.name}-${call.sessionId ?? ''}-${call.agentId ?? 'session'}`);
   const folder = path.join(policy.tempRoot, 'leaves', owner);
   fs.mkdirSync(folder, { recursive: true });
   if (takeSlot(path.join(folder, 'announced'), 1)) {
-    host.publish(policy, caller, { type: 'fanout.announced', intent, leaves: maxLeaves });
+    const told = holdsCredential(intent, host.env) ? '(withheld: it holds a credential)' : intent;
+    host.publish(policy, caller, { type: 'fanout.announced', intent: told, leaves: maxLeaves });
   }
   if (takeSlot(path.join(folder, 'leaf'), maxLeaves)) return;
   throw refuse(situation, caller, 'FAN_OUT_LIMIT', `You have started all ${maxLeaves} of your leaves. ${HAND_BACK}`);
 }
 
-function holdsCredential({ host, policy }: Situation, text: string): boolean {
+function holdsCredential(text: string, env: NodeJS.ProcessEnv, allowed: string[] = []): boolean {
   let rest = text;
-  for (const [name, value = ''] of Object.entries(host.env)) {
+  for (const [name, value = ''] of Object.entries(env)) {
     if (value.length < SHORTEST_SECRET || !text.includes(value) || !isCredentialName(name)) continue;
-    if (isAllowedName(name, policy.config.context.allowEnv)) rest = rest.replaceAll(value, ' ');
+    if (isAllowedName(name, allowed)) rest = rest.replaceAll(value, ' ');
     else if (!path.isAbsolute(value)) return true;
   }
   return holdsTokenShape(rest);
 }
 
-function refuse({ host, policy }: Situation, caller: Caller, code: DoctrineViolation['code'], reason: string): Refusal {
-  host.publish(policy, caller, { type: 'spawn.refused', code });
-  return new Refusal(`${code}: ${reason}`);
+function refuse(situation: Situation, caller: Caller, code: DoctrineViolation['code'], reason: string): Refusal {
+  return refusal(situation, caller, { type: 'spawn.refused', code }, `${code}: ${reason}`);
 }

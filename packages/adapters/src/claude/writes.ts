@@ -4,7 +4,7 @@ import { locate, UNKNOWN, type Write } from '../shell/state.js';
 import { identify } from './caller.js';
 import { malformed } from './input.js';
 import { createMemoryFinder, physical } from './memory.js';
-import { isSubagent, Refusal, type Situation, type Verdict } from './situation.js';
+import { isSubagent, Refusal, refusal, type Situation, type Verdict } from './situation.js';
 
 const PATH_FIELDS = ['file_path', 'notebook_path', 'path', 'source', 'destination'];
 
@@ -37,8 +37,10 @@ export async function checkWrites(situation: Situation, writes: Write[]): Promis
     const memory = findMemory(write)?.replaceAll(UNKNOWN, '*');
     if (memory !== undefined) {
       const caller = await identify(call, session);
-      host.publish(policy, caller, { type: 'memory.write_ignored', path: memory, operation: call.tool });
-      throw new Refusal(
+      throw refusal(
+        situation,
+        caller,
+        { type: 'memory.write_ignored', path: memory, operation: call.tool },
         `MEMORY_WRITE: ${memory} is canonical memory, which only the orchestrator writes, so this call did not run. ` +
           `Return the content in your response instead, or write it under ${policy.tempRoot}.`,
       );

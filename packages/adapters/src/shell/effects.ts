@@ -21,6 +21,7 @@ export interface Effects {
 const SHELL = /^(?:ba|z|da|k|a)?sh$/;
 const DECLARATION = /^(?:export|declare|typeset|local|readonly)$/;
 const DEEPEST_NESTING = 12;
+const MOST_ROUNDS = 1000;
 const MOST_COMMANDS = 20_000;
 
 /** Programs that run the command in their arguments, each with its options that take a value. */
@@ -57,8 +58,12 @@ class Walker {
   readonly effects: Effects = { writes: [], commands: [] };
   private readonly functions = new Map<string, SyntaxNode>();
   private readonly madeFolders = new Set<string>();
+  /** What the script itself has put in files, which it may go on to run. */
+  private readonly madeFiles = new Map<string, string>();
   private nesting = 0;
   private steps = 0;
+  /** Whether anything uses the current command's output. Foreseeing it can mean reading many files. */
+  private isRead = false;
 
   source(text: string, state: ShellState, input: Output): Output {
     return this.nested(() => this.visit(parse(text), state, input));
@@ -75,6 +80,14 @@ class Walker {
     return output;
   }
 
+  private reading(isRead: boolean, follow: () => Output): Output {
+    const before = this.isRead;
+    this.isRead ||= isRead;
+    const output = follow();
+    this.isRead = before;
+    return output;
+  }
+
   private visit(node: SyntaxNode, state: ShellState, input: Output): Output {
     switch (node.type) {
       case 'Command':
@@ -87,10 +100,11 @@ class Walker {
         return output;
       }
       case 'Pipeline':
-        return node.commands.reduce(
-          (piped, stage) => this.visit(stage, node.commands.length > 1 ? forkState(state) : state, piped),
-          input,
-        );
+        return node.commands.reduce((piped, stage, index, { length }) => {
+          return this.reading(index < length - 1, () =>
+            this.visit(stage, length > 1 ? forkState(state) : state, piped),
+          );
+        }, input);
       case 'Subshell':
         return this.visit(node.body, forkState(state), input);
       case 'Redirected':
@@ -129,14 +143,15 @@ class Walker {
       const last = this.effects.commands.at(-1);
       if (last?.[0] === 'read') [name, values] = [last.at(-1), input];
     }
-    for (const value of values ?? [UNKNOWN]) {
+    for (const value of values?.slice(0, MOST_ROUNDS) ?? [UNKNOWN]) {
       if (name !== undefined) state.variables[name] = value;
       this.visit(node.body, state, undefined);
     }
   }
 
   private expansion(state: ShellState): Expansion {
-    return { state, substitute: (script) => this.nested(() => this.visit(script, forkState(state), undefined)) };
+    const follow = (script: ParsedScript) => this.nested(() => this.visit(script, forkState(state), undefined));
+    return { state, substitute: (script) => this.reading(true, () => follow(script)) };
   }
 
   private command(node: Command, state: ShellState, input: Output): Output {
@@ -148,11 +163,17 @@ class Walker {
     const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
       word.type === 'Word' ? expandWord(word, expansion) : this.assign(word, state),
     );
+    const earlier = this.effects.writes.length;
     const redirected = this.redirect(node.redirects, state, input);
+    const opened = this.effects.writes.slice(earlier).filter(({ file }) => !file.startsWith('/dev/'));
     const assignments = node.prefix.filter((item) => item.type === 'Assignment');
     const own = words.length > 0 && assignments.length > 0 ? forkState(state) : state;
     for (const assignment of assignments) this.assign(assignment, own);
-    return this.run(words, own, redirected);
+    const output = this.reading(opened.length > 0, () => this.run(words, own, redirected));
+    for (const file of opened.map((write) => path.resolve(write.file))) {
+      this.madeFiles.set(file, [this.madeFiles.get(file) ?? [], output ?? []].flat().join('\n'));
+    }
+    return output;
   }
 
   private assign({ name, value, append }: Assignment, state: ShellState): string {
@@ -195,7 +216,7 @@ class Walker {
 
     this.effects.commands.push(words);
     if (program === 'find') {
-      const { printed, commands } = evaluateFind(args, state.cwd);
+      const { printed, commands } = evaluateFind(args, state.cwd, this.isRead);
       for (const command of commands) this.run(command, forkState(state), undefined);
       return printed;
     }
@@ -209,7 +230,7 @@ class Walker {
       this.write(write, state);
       if (program === 'mkdir') this.madeFolders.add(path.resolve(state.cwd, write.file));
     }
-    return outputOf(program, args, input, state.cwd);
+    return this.isRead ? outputOf(program, args, input, state.cwd) : undefined;
   }
 
   private call(body: SyntaxNode, words: string[], state: ShellState, input: Output): Output {
@@ -266,12 +287,16 @@ class Walker {
   }
 
   private script(words: string[], state: ShellState): Output {
-    const text = readScript(locate(state.cwd, words[0] ?? ''));
+    const text = this.read(locate(state.cwd, words[0] ?? ''));
     return text === undefined ? undefined : this.call(parse(text), words, state, undefined);
   }
 
   private isShellScript(file: string): boolean {
-    return file.endsWith('.sh') || /^#!.*\b(?:ba|z|da)?sh\b/.test(readScript(file) ?? '');
+    return file.endsWith('.sh') || /^#!.*\b(?:ba|z|da)?sh\b/.test(this.read(file) ?? '');
+  }
+
+  private read(file: string): string | undefined {
+    return this.madeFiles.get(path.resolve(file)) ?? readScript(file);
   }
 
   private isFolder(folder: string): boolean {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { descendants, isFolder } from '../files.js';
 import { locate } from './state.js';
-import { matchesGlob } from './words.js';
+import { textMatcher } from './words.js';
 
 export interface Search {
   /** The paths that it prints. */
@@ -15,8 +15,11 @@ type Test = (file: string) => boolean;
 const TAKES_VALUE =
   /^-(?:[acm](?:time|min)|[ac]?newer\w*|size|perm|user|group|[ug]id|links|inum|samefile|i?lname|i?regex|regextype|xtype|printf|fstype)$/;
 
-/** Evaluates a `find` command on the real tree. A test on time, size or owner is taken to pass. */
-export function evaluateFind(args: string[], cwd: string): Search {
+/**
+ * Evaluates a `find` command on the real tree. A test on time, size or owner is taken to pass.
+ * `isRead` says whether anything uses what it prints.
+ */
+export function evaluateFind(args: string[], cwd: string, isRead: boolean): Search {
   const words = args.filter((word) => !/^-[HLP]$/.test(word));
   const firstTest = words.findIndex((word) => /^[-(!]/.test(word));
   const starts = words.splice(0, firstTest < 0 ? words.length : firstTest);
@@ -44,9 +47,8 @@ export function evaluateFind(args: string[], cwd: string): Search {
       return group;
     }
     if (/^-i?(?:name|path|wholename)$/.test(word)) {
-      const glob = value();
-      const subject = (file: string) => (/^-i?name$/.test(word) ? path.basename(file) : file);
-      return (file) => matchesGlob(subject(file), glob, word.startsWith('-i'));
+      const matches = textMatcher(value(), word.startsWith('-i'));
+      return /^-i?name$/.test(word) ? (file) => matches(path.basename(file)) : matches;
     }
     if (/^-(?:exec|ok)(?:dir)?$/.test(word)) {
       const end = words.findIndex((later) => later === ';' || later === '+');
@@ -80,6 +82,7 @@ export function evaluateFind(args: string[], cwd: string): Search {
   }
 
   const expression = alternatives();
+  if (!isRead && actions.every((name) => name.startsWith('-print'))) return search;
   for (const start of starts.length > 0 ? starts : ['.']) {
     for (const inner of ['', ...descendants(locate(cwd, start), depth.max)]) {
       const file = inner ? `${start.replace(/\/$/, '')}/${inner}` : start;

@@ -1,8 +1,9 @@
 import os from 'node:os';
 import path from 'node:path';
 import { readArguments } from './arguments.js';
-import { entriesOf, isFolder, readScript } from '../files.js';
+import { descendants, entriesOf, isFolder, readScript } from '../files.js';
 import { locate, UNKNOWN, type Output } from './state.js';
+import { textMatcher } from './words.js';
 
 /** What a program prints, for the few whose output goes on to name files or to be run. */
 export function outputOf(program: string, words: string[], input: Output, cwd: string): Output {
@@ -21,8 +22,8 @@ export function outputOf(program: string, words: string[], input: Output, cwd: s
         isFolder(locate(cwd, file)) && !args.has('d') ? entriesOf(locate(cwd, file)).map(({ name }) => name) : file,
       );
     case 'grep':
-      if (args.has('l')) return operands.slice(1);
-      return operands.length === 1 ? input?.filter((line) => matches(line, operands[0]) !== args.has('v')) : undefined;
+    case 'rg':
+      return grep(program, words, input, cwd);
     case 'sort':
     case 'uniq':
     case 'head':
@@ -45,10 +46,30 @@ export function outputOf(program: string, words: string[], input: Output, cwd: s
   }
 }
 
-function matches(line: string, pattern = ''): boolean {
+/** The lines of its input that match, or with -l the files that do. */
+function grep(program: string, words: string[], input: Output, cwd: string): Output {
+  const args = readArguments(words, 'e include g glob');
+  const places = [...args.operands];
+  const pattern = looseRegExp(args.has('e') ? args.values('e').join('|') : (places.shift() ?? ''));
+  if (!args.has('l', 'files-with-matches')) {
+    return places.length > 0 ? undefined : input?.filter((line) => pattern.test(line) !== args.has('v'));
+  }
+  const included = args.values('include', 'g', 'glob').map((glob) => textMatcher(glob));
+  const searchesFolders = program === 'rg' || args.has('r', 'R', 'recursive');
+  return (places.length > 0 ? places : ['.'])
+    .flatMap((place) => {
+      const inside = searchesFolders ? [...descendants(locate(cwd, place))] : [];
+      return [place, ...inside.map((file) => `${place}/${file}`)];
+    })
+    .filter((file) => included.length === 0 || included.some((matches) => matches(path.basename(file))))
+    .filter((file) => pattern.test(readScript(locate(cwd, file)) ?? ''));
+}
+
+/** Errs towards a match. */
+function looseRegExp(pattern: string): RegExp {
   try {
-    return new RegExp(pattern, 'i').test(line);
+    return new RegExp(pattern.replaceAll('\\|', '|'), 'im');
   } catch {
-    return true;
+    return /./;
   }
 }

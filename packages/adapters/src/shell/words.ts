@@ -42,9 +42,10 @@ export function expandQuoted(parts: readonly WordPart[], expansion: Expansion): 
 }
 
 /** Matches plain text, as `find -path` and `${name%glob}` do: slashes and dots are not special. */
-export function matchesGlob(text: string, glob: string, nocase = false): boolean {
+export function textMatcher(glob: string, nocase = false): (text: string) => boolean {
   const flat = (source: string): string => `_${source.replaceAll('/', BREAK)}`;
-  return picomatch.isMatch(flat(text), flat(glob), { nobrace: true, noextglob: true, posix: true, nocase });
+  const matches = picomatch(flat(glob), { nobrace: true, noextglob: true, posix: true, nocase });
+  return (text) => matches(flat(text));
 }
 
 function patternOf(word: Word, expansion: Expansion): string {
@@ -118,10 +119,11 @@ function parameterValue(part: ParameterExpansionPart, expansion: Expansion): str
 
 /** `${file%.bak}` and its three siblings. */
 function trim(value: string, glob: string, operator: string): string {
+  const matches = textMatcher(glob);
   const lengths = Array.from(value, (_, index) => index + 1);
   if (operator.length === 2) lengths.reverse();
-  if (operator.startsWith('#')) return value.slice(lengths.find((length) => matchesGlob(value.slice(0, length), glob)));
-  return value.slice(0, value.length - (lengths.find((length) => matchesGlob(value.slice(-length), glob)) ?? 0));
+  if (operator.startsWith('#')) return value.slice(lengths.find((length) => matches(value.slice(0, length))));
+  return value.slice(0, value.length - (lengths.find((length) => matches(value.slice(-length))) ?? 0));
 }
 
 /** As in bash, a pattern that matches nothing stays as it is. */

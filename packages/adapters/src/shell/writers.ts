@@ -70,8 +70,8 @@ const rsync = writer('e rsh exclude include f filter', (args, surroundings) => {
 });
 
 const changeMetadata: Writer = (words) => {
-  // In `chmod -w file` the mode looks like an option.
-  const args = readArguments(words);
+  // The mode or owner stays among the files: in `chmod -w file` it is not an operand at all.
+  const args = readArguments(words, 'reference');
   return [...contents(args.operands), ...each('tree', args.has('R', 'recursive') ? args.operands : [])];
 };
 
