@@ -49,18 +49,21 @@ function compile(line: string): Pattern {
   const excepts = line.startsWith('!');
   const pattern = (excepts ? line.slice(1) : line).replace(/(?<=.)\/$/, '');
   const glob = pattern.replace(/^\.?\//, '') || '**';
-  if (pattern.includes('/')) return { excepts, expressions: [covering(glob, true)] };
+  const isAnchored = pattern.includes('/');
+  if (/[*?[]/.test(glob)) return { excepts, expressions: [covering(isAnchored ? glob : `**/${glob}`)] };
+
+  const name = glob.replace(/\\(.)/g, '$1').replace(/[\\^$.+(){}|\]]/g, '\\$&');
+  const atRoot = new RegExp(`^${name}(?:/|$)`, 'i');
   // In a subfolder a plain name keeps its case, so docs/memory.md is not MEMORY.md.
-  const isPlain = !/[*?[]/.test(glob);
-  return { excepts, expressions: [covering(glob, true), covering(`**/${glob}`, !isPlain)] };
+  return { excepts, expressions: isAnchored ? [atRoot] : [atRoot, new RegExp(`/${name}(?:/|$)`)] };
 }
 
 /** Matches what the glob names and everything under it. */
-function covering(glob: string, ignoreCase: boolean): RegExp {
+function covering(glob: string): RegExp {
   // "a/**" is what a holds and not a itself; parentheses and bars are plain text in .gitignore.
   const literal = glob.replace(/\/\*\*$/, '/*').replace(/(?<!\\)[()|]/g, '\\$&');
   const options = { dot: true, nobrace: true, noextglob: true, nonegate: true, posix: true, windows: false };
   // Without its fast paths picomatch anchors the expression once, at the very end.
   const { source } = picomatch().makeRe(literal, { ...options, fastpaths: false, keepQuotes: true });
-  return new RegExp(source.replace(/\$$/, '(?:/|$)'), ignoreCase ? 'is' : 's');
+  return new RegExp(source.replace(/\$$/, '(?:/|$)'), 'is');
 }

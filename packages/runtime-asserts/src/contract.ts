@@ -33,8 +33,8 @@ export function contractPrompt({ subagent_depth: depth, task, context, tempDir }
   ].join('\n');
 }
 
-function assertWellFormed(given: unknown): void {
-  const { task, allow = [], timeoutMs = 0, signal } = (given ?? {}) as Record<string, unknown>;
+function assertWellFormed(given: Partial<Record<keyof Task, unknown>> | null | undefined): void {
+  const { task, allow = [], timeoutMs = 0, signal } = given ?? {};
   if (typeof task !== 'string') throw new TypeError('A task is an object whose "task" is a string.');
   if (!Array.isArray(allow) || allow.some((kind) => kind !== 'history' && kind !== 'credentials')) {
     throw new TypeError(`"allow" must be a list of 'history' and 'credentials', not ${JSON.stringify(allow)}.`);

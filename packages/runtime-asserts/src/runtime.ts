@@ -1,6 +1,5 @@
 // The implementation behind the three entry points. index.ts documents each function.
 import type { PathLike } from 'node:fs';
-import { lazy } from '@subagent-doctrine/policy';
 import { announce, claimForLater, refusalOf, refuse } from './depth.js';
 import { emit } from './events.js';
 import { installGuard } from './guard/install.js';
@@ -9,6 +8,7 @@ import { memoryAtOrUnder, memoryBehind } from './memory/locate.js';
 import { pathText } from './memory/paths.js';
 import { assertNameList, childEnvironment } from './process/environment.js';
 import { currentFrame, currentScope, isOrchestrator, mayWriteMemory, runInFrame, type Scope } from './scope.js';
+import { runBody, runCommand } from './subagent.js';
 import type { ChildCommand, FanOutPlan, SubagentBody, SubagentResult, Task } from './types.js';
 import { DoctrineViolation } from './violation.js';
 
@@ -16,9 +16,6 @@ export { contractPrompt } from './contract.js';
 export { emit, onEvent } from './events.js';
 export { register } from './guard/install.js';
 export { DoctrineViolation };
-
-// Every guarded process loads this file, and few of them supervise a subagent.
-const subagent = lazy(() => module.require('./subagent.js') as typeof import('./subagent.js'));
 
 export function currentDepth(): number {
   return currentScope().depth;
@@ -55,12 +52,12 @@ export function subagentEnv(base = process.env, options?: { allow?: string[] }):
 
 export async function runSubagent<T>(task: Task, body: SubagentBody<T>): Promise<SubagentResult<T>> {
   installGuard();
-  return subagent().runBody(task, body);
+  return runBody(task, body);
 }
 
 export async function dispatchSubagent(task: Task, child: ChildCommand): Promise<SubagentResult<unknown>> {
   installGuard();
-  return subagent().runCommand(task, child);
+  return runCommand(task, child);
 }
 
 export function commitMemory<T>(write: () => T): T {

@@ -16,6 +16,7 @@ export interface Handoff {
   depth: number;
 }
 
+// This file runs from dist/bundle.
 export const registerFile = lazy(() => path.join(__dirname, '..', 'register.js'));
 const pythonFolder = lazy(() => path.join(__dirname, '..', '..', 'python'));
 

@@ -1,0 +1,150 @@
+// What the runtime guard costs, beside unguarded Node in the same run. Usage: node bench/runtime.js [fs|start|memory]
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const require = createRequire(import.meta.url);
+const REGISTER = require.resolve('@subagent-doctrine/runtime-asserts/register');
+const RUNTIME = require.resolve('@subagent-doctrine/runtime-asserts');
+const TEXT = 'x'.repeat(1024);
+const ROUNDS = 201;
+const CALLS = 40;
+const STARTS = 61;
+const SUBAGENTS = 100_000;
+
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
+
+async function timed(action) {
+  const start = performance.now();
+  await action();
+  return performance.now() - start;
+}
+
+/** Both sides take turns, and the ratio is the median of the pairs, so a busy machine slows both alike. */
+async function compare(name, rounds, unit, plain, guarded) {
+  const pairs = [];
+  for (let round = 0; round < rounds; round++) {
+    const [first, second] = round % 2 ? [plain, guarded] : [guarded, plain];
+    const times = [await first(), await second()];
+    pairs.push(round % 2 ? times : times.reverse());
+  }
+  const [before, after] = [0, 1].map((side) => median(pairs.map((pair) => pair[side])).toFixed(1));
+  const ratio = median(pairs.map(([a, b]) => b / a)).toFixed(2);
+  console.log(`${name.padEnd(58)} ${before.padStart(7)} ${after.padStart(7)} ${unit}  ${ratio}x`);
+}
+
+async function measureFs() {
+  const functions = () => ({ sync: { ...fs }, promises: { ...fs.promises } });
+  const unguarded = functions();
+  require(REGISTER);
+  const patched = functions();
+  const { runSubagent } = require(RUNTIME);
+
+  const repeat = (call) => () => {
+    for (let count = 0; count < CALLS; count++) call();
+  };
+  const repeatAsync = (call) => async () => {
+    for (let count = 0; count < CALLS; count++) await call();
+  };
+  const descriptor = fs.openSync('log.txt', 'w');
+  const reads = {
+    'readFileSync, text': repeat(() => fs.readFileSync('MEMORY.md', 'utf8')),
+    'readFileSync, Buffer': repeat(() => fs.readFileSync('MEMORY.md')),
+    'promises.readFile': repeatAsync(() => fs.promises.readFile('MEMORY.md')),
+  };
+  const writes = {
+    writeFileSync: repeat(() => fs.writeFileSync('notes.txt', TEXT)),
+    'promises.writeFile': repeatAsync(() => fs.promises.writeFile('notes.txt', TEXT)),
+    appendFileSync: repeat(() => fs.appendFileSync('appended.txt', 'line\n')),
+    'writeSync to an open file': repeat(() => fs.writeSync(descriptor, TEXT, 0)),
+  };
+  const memoryWrite = { 'writeFileSync to memory': repeat(() => fs.writeFileSync('MEMORY.md', TEXT)) };
+
+  // Node's functions call each other through the module, so the whole module is swapped.
+  const using = ({ sync, promises }, batch) => {
+    return async () => {
+      for (const [name, value] of Object.entries(sync)) if (fs[name] !== value) fs[name] = value;
+      Object.assign(fs.promises, promises);
+      return ((await timed(batch)) * 1000) / CALLS;
+    };
+  };
+  async function measure(who, batches) {
+    for (const [name, batch] of Object.entries(batches)) {
+      await compare(`${who}: ${name}`, ROUNDS, 'µs', using(unguarded, batch), using(patched, batch));
+    }
+  }
+
+  await measure('Wednesday', { ...writes, ...memoryWrite });
+  const { error } = await runSubagent({ task: 'Measure' }, () => measure('subagent', { ...reads, ...writes }));
+  if (error) throw new Error(error.message);
+  const waiting = new AbortController();
+  const running = runSubagent({ task: 'Wait', signal: waiting.signal }, () => new Promise(() => undefined));
+  await measure('Wednesday, a subagent running', { ...writes, ...memoryWrite });
+  waiting.abort();
+  await running;
+}
+
+async function measureStart() {
+  fs.writeFileSync('empty.cjs', '');
+  const start = (flags, env) => () =>
+    timed(() => {
+      const { status, stderr } = spawnSync(process.execPath, [...flags, 'empty.cjs'], { env });
+      if (status !== 0) throw new Error(String(stderr));
+    });
+  // Some variables, such as NODE_EXTRA_CA_CERTS, slow every start and would flatter the ratio.
+  const env = { PATH: process.env.PATH };
+  const withRegister = start(['--require', REGISTER], env);
+  await compare('process start: register', STARTS, 'ms', start([], env), withRegister);
+  fs.writeFileSync('subagent-doctrine.json', '{ "depth": { "maxLeaves": 3 } }');
+  await compare('process start: register and a config file', STARTS, 'ms', start([], env), withRegister);
+  const script = `JSON.stringify(require(${JSON.stringify(RUNTIME)}).subagentEnv())`;
+  const childEnv = JSON.parse(spawnSync(process.execPath, ['-p', script], { env }).stdout);
+  await compare(
+    'process start: a child, which inherits that config',
+    STARTS,
+    'ms',
+    start([], env),
+    start([], childEnv),
+  );
+}
+
+async function measureMemory() {
+  const { onEvent, runSubagent } = require(RUNTIME);
+  onEvent(() => undefined);
+  const heaps = [];
+  const milliseconds = await timed(async () => {
+    for (let count = 1; count <= SUBAGENTS; count++) {
+      await runSubagent({ task: 'Count', context: { count } }, ({ context }) => context.count);
+      if (count % (SUBAGENTS / 5) !== 0) continue;
+      globalThis.gc();
+      heaps.push((process.memoryUsage().heapUsed / 2 ** 20).toFixed(2));
+    }
+  });
+  console.log(`heap after each ${SUBAGENTS / 5} subagents: ${heaps.join(', ')} MiB`);
+  console.log(`one subagent in process: ${((milliseconds * 1000) / SUBAGENTS).toFixed(0)} µs`);
+}
+
+function runInOwnProject(part) {
+  const cwd = fs.mkdtempSync(path.join(os.tmpdir(), 'bench-'));
+  for (const name of ['MEMORY.md', 'scratchpad.md', 'runtime_state.json']) fs.writeFileSync(path.join(cwd, name), TEXT);
+  const args = ['--expose-gc', fileURLToPath(import.meta.url), '--here', part];
+  const { status } = spawnSync(process.execPath, args, { cwd, stdio: 'inherit' });
+  fs.rmSync(cwd, { recursive: true });
+  if (status !== 0) process.exitCode = 1;
+}
+
+const PARTS = { fs: measureFs, start: measureStart, memory: measureMemory };
+const args = process.argv.slice(2);
+if (args[0] === '--here') {
+  await PARTS[args[1]]();
+} else if (args.every((part) => part in PARTS)) {
+  console.log(`Node ${process.version}, ${os.availableParallelism()} cores, ${os.cpus()[0].model}`);
+  console.log(`${''.padEnd(58)}   plain guarded`);
+  (args.length > 0 ? args : Object.keys(PARTS)).forEach(runInOwnProject);
+} else {
+  console.error('Usage: node bench/runtime.js [fs|start|memory]');
+  process.exitCode = 2;
+}
