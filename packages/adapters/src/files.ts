@@ -7,9 +7,9 @@ const UNSEARCHED = new Set(['node_modules', '.git']);
 const MOST_DESCENDANTS = 5000;
 const LARGEST_SCRIPT = 256 * 1024;
 
-export function statOf(file: string): fs.Stats | undefined {
+export function statOf(file: string, stat = fs.statSync): fs.Stats | undefined {
   try {
-    return fs.statSync(file);
+    return stat(file, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }

@@ -152,6 +152,10 @@ const WRITES = lines(String.raw`
   find . -path '*/team/*' -not -name '*.txt' -print0 | xargs -0 rm
   rm $(find . -iname 'scratch*' -o -name nothing)
   grep -rl tides . | xargs sed -i s/tides/waves/
+  set -- notes.md MEMORY.md; shift; rm "$1"
+  if false; then cd /; fi; rm MEMORY.md
+  [ -e missing ] && cd /; rm MEMORY.md
+  python3 -c "open('MEMORY.md', encoding='utf8', mode='w')"
   echo x > alias
   echo x > dangling
   echo x > shortcut/new.md
@@ -164,7 +168,12 @@ const WRITES = lines(String.raw`
   python3 - <<'EOF'⏎from pathlib import Path⏎p = Path("lessons") / "new.md"⏎p.write_text("x")⏎EOF
   git apply change.patch
   rm MEMORY.md⏎echo "never closed
-`).concat('f=MEMORY.md.bak; rm "${f%.bak}"', 'echo x > "${unset:-MEMORY.md}"', 'echo `rm MEMORY.md`');
+`).concat(
+  'files=(notes.md MEM*); rm "${files[@]}"',
+  'f=MEMORY.md.bak; rm "${f%.bak}"',
+  'echo x > "${unset:-MEMORY.md}"',
+  'echo `rm MEMORY.md`',
+);
 
 const HARMLESS = lines(String.raw`
   cat MEMORY.md
@@ -197,6 +206,7 @@ const HARMLESS = lines(String.raw`
   echo x > _infra/temp/MEMORY.md
   cd _infra/temp && echo x > MEMORY.md
   mkdir -p _infra/temp/a/b; cd _infra/temp/a; echo x > MEMORY.md
+  cd _infra/temp || exit; echo x > MEMORY.md
   cd ../outside; echo x > MEMORY.md
   d=$(mktemp -d); echo x > "$d/MEMORY.md"; rm -r "$d"
   echo x > docs/memory.md

@@ -9,8 +9,10 @@ import { checkWrites } from './writes.js';
 /** Agent CLIs, and the arguments that run them with no user. */
 const HEADLESS = new Map([
   ['claude', ['-p', '--print']],
+  ['claude-code', ['-p', '--print']],
   ['codex', ['exec']],
   ['gemini', ['-p', '--prompt']],
+  ['gemini-cli', ['-p', '--prompt']],
 ]);
 
 export async function checkCommand(situation: Situation): Promise<Verdict> {

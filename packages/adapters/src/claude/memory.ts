@@ -86,18 +86,12 @@ function entryOf(file: string, hops = 0): string {
 /** Where a path leads, whether or not anything is there yet. */
 export function physical(file: string, hops = 0): string {
   try {
-    return fs.realpathSync.native(file);
+    // Asking first is much cheaper than an exception, and a copy of a tree names thousands of new paths.
+    if (fs.existsSync(file)) return fs.realpathSync.native(file);
   } catch {
-    const entry = entryOf(file, hops);
-    const target = hops < MOST_LINK_HOPS ? linkTarget(entry) : undefined;
-    return target === undefined ? entry : physical(path.resolve(path.dirname(entry), target), hops + 1);
+    // A pipe under /dev/fd exists and has no path.
   }
-}
-
-function linkTarget(entry: string): string | undefined {
-  try {
-    return fs.readlinkSync(entry);
-  } catch {
-    return undefined;
-  }
+  const entry = entryOf(file, hops);
+  if (hops >= MOST_LINK_HOPS || !statOf(entry, fs.lstatSync)?.isSymbolicLink()) return entry;
+  return physical(path.resolve(path.dirname(entry), fs.readlinkSync(entry)), hops + 1);
 }

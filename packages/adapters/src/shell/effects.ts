@@ -7,7 +7,7 @@ import { isFolder, readScript } from '../files.js';
 import { evaluateFind } from './find.js';
 import { outputOf } from './output.js';
 import { forkState, locate, UNKNOWN, type Output, type ShellState, type Write } from './state.js';
-import { expandQuoted, expandText, expandWord, type Expansion } from './words.js';
+import { expandList, expandQuoted, expandText, expandWord, type Expansion } from './words.js';
 import { writesOf } from './writers.js';
 
 export interface Effects {
@@ -20,6 +20,7 @@ export interface Effects {
 
 const SHELL = /^(?:ba|z|da|k|a)?sh$/;
 const DECLARATION = /^(?:export|declare|typeset|local|readonly)$/;
+const PACKAGE_RUNNER = /^(?:(?:uv|poetry|pipenv) run|(?:npm|pnpm|yarn) (?:exec|dlx))$/;
 const DEEPEST_NESTING = 12;
 const MOST_ROUNDS = 1000;
 const MOST_COMMANDS = 20_000;
@@ -37,7 +38,7 @@ const LAUNCHERS = new Map(
     ionice: 'c n',
     nice: 'n',
     nohup: '',
-    npx: 'p package',
+    npx: 'p package with',
     setsid: '',
     stdbuf: 'i o e',
     sudo: 'u user g group',
@@ -52,6 +53,14 @@ export function effectsOf(script: string, cwd: string, variables: ShellState['va
   const walker = new Walker();
   walker.source(script, { cwd, variables: { ...variables }, positionals: [] }, undefined);
   return walker.effects;
+}
+
+/** Whether a `cd` in it may never happen. One that stands first, or after a plain command and `&&`, is taken to. */
+function isConditional(node: SyntaxNode): boolean {
+  if (node.type !== 'AndOr') return node.type === 'If' || node.type === 'Case';
+  const [first] = node.commands;
+  const name = first?.type === 'Command' ? first.name?.value : '[';
+  return name !== 'cd' && (name === '[' || name === 'test' || node.operators[0] === '||');
 }
 
 class Walker {
@@ -97,6 +106,7 @@ class Walker {
         const output = this.visit(node.command, node.background ? forkState(state) : state, input);
         // After `cd missing; ...` the rest runs where it was.
         if (!state.cwd.includes(UNKNOWN) && !this.isFolder(state.cwd)) state.cwd = cwd;
+        if (state.cwd !== cwd && isConditional(node.command)) state.cwd = UNKNOWN;
         return output;
       }
       case 'Pipeline':
@@ -177,8 +187,8 @@ class Walker {
   }
 
   private assign({ name, value, append }: Assignment, state: ShellState): string {
-    const words = value.type === 'Word' ? [value] : value.elements;
-    const text = words.map((word) => expandText(word, this.expansion(state))).join(' ');
+    const expansion = this.expansion(state);
+    const text = value.type === 'Word' ? expandText(value, expansion) : expandList(value.elements, expansion);
     state.variables[name] = append ? (state.variables[name] ?? '') + text : text;
     return `${name}=${text}`;
   }
@@ -209,6 +219,9 @@ class Walker {
     const program = programName(first);
     if (LAUNCHERS.has(program)) return this.launch(program, args, state, input);
     if (program === 'cd' || program === 'pushd' || program === 'popd') return this.changeFolder(program, args, state);
+    if (first === 'set' && args[0] === '--') state.positionals = ['sh', ...args.slice(1)];
+    if (first === 'shift') state.positionals = state.positionals.toSpliced(1, Number(args[0] ?? 1));
+    if (PACKAGE_RUNNER.test(`${program} ${args[0] ?? ''}`)) return this.launch('npx', args.slice(1), state, input);
     if (program === 'eval') return this.source(args.join(' '), state, input);
     if (program === 'trap') return this.source(args[0] ?? '', forkState(state), undefined);
     if (first === 'source' || first === '.') return this.script(args, state);

@@ -8,7 +8,7 @@ const WRITING_MODE = String.raw`(?:mode\s*=\s*)?['"](?:[bt]?[wax][bt+]*|r[bt]?\+
 
 /** The usual ways to change a file from Python, Node, Ruby, Perl and awk. Each group captures a path. */
 const WRITES = [
-  String.raw`\b(?:f?open|openSync)\(${FILE},\s*${WRITING_MODE}`,
+  String.raw`\b(?:f?open|openSync)\(${FILE},(?:\s*\w+=${ARGUMENT},)?\s*${WRITING_MODE}`,
   String.raw`\b(?:(?:write|append)(?:Text)?File|createWriteStream|unlink|truncate|rm|rmdir|rmtree|chmod)(?:Sync)?\(${FILE}`,
   String.raw`\b(?:(?:File|IO|Bun)\.write|File\.delete|os\.remove|file_put_contents)\(${FILE}`,
   String.raw`\b(?:rename(?:Sync)?|os\.replace|shutil\.move)\(${FILE},${FILE}`,

@@ -37,6 +37,11 @@ export function expandText(word: Word, expansion: Expansion): string {
   return unescape(patternOf(word, expansion)).replaceAll(BREAK, ' ');
 }
 
+/** An array's value, which `"${list[@]}"` splits again. */
+export function expandList(words: readonly Word[], expansion: Expansion): string {
+  return words.flatMap((word) => expandWord(word, expansion)).join(BREAK);
+}
+
 export function expandQuoted(parts: readonly WordPart[], expansion: Expansion): string {
   return unescape(parts.map((part) => partPattern(part, expansion, true)).join('')).replaceAll(BREAK, ' ');
 }
@@ -101,8 +106,9 @@ function lookUp(name: string, { cwd, variables, positionals }: ShellState): stri
 }
 
 function parameterValue(part: ParameterExpansionPart, expansion: Expansion): string {
-  const { operation, prefix } = part;
-  const value = prefix ? undefined : lookUp(part.parameter, expansion.state);
+  const { operation, prefix, index } = part;
+  const whole = prefix ? undefined : lookUp(part.parameter, expansion.state);
+  const value = index && /^\d+$/.test(index.text) ? whole?.split(BREAK)[Number(index.text)] : whole;
   if (!operation) return value ?? UNKNOWN;
   if (operation.type === 'Default') {
     const operand = expandText(operation.operand, expansion);

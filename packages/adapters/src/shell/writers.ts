@@ -169,7 +169,7 @@ const WRITERS: Record<string, Writer> = {
   'tee sponge shred ed ex vi vim nvim nano emacs dos2unix unix2dos fallocate': everyOperand(),
   touch: everyOperand('r reference d date t'),
   truncate: everyOperand('r reference s size'),
-  'rm trash': writer('', ({ operands }) => each('tree', operands)),
+  'rm rimraf trash': writer('', ({ operands }) => each('tree', operands)),
   'unlink rmdir': writer('', ({ operands }) => each('name', operands)),
   'mkdir mkfifo': writer('m mode', ({ operands }, { isFolder }) => contents(operands.filter((o) => !isFolder(o)))),
   'cp install scp': copy,
