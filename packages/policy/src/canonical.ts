@@ -18,13 +18,15 @@ export interface CanonicalMatcher {
 }
 
 export function createCanonicalMatcher({ config, memoryRoot, tempRoot }: Policy): CanonicalMatcher {
-  const patterns = lazy(() => config.memory.canonical.map(compile).reverse());
+  const patterns = lazy(() => config.memory.canonical.map((line) => compile(line.normalize())).reverse());
   const temp = relativeInside(memoryRoot, tempRoot);
 
   function matches(relative: string): boolean {
     if (temp !== undefined && (relative === temp || relative.startsWith(`${temp}/`))) return false;
+    // macOS may hand back an accented name in another Unicode form than it was typed in.
+    const name = relative.normalize();
     // The last match wins. Unlike git, "!" also excepts a file from a folder that matched as a whole.
-    const last = patterns().find(({ expressions }) => expressions.some((expression) => expression.test(relative)));
+    const last = patterns().find(({ expressions }) => expressions.some((expression) => expression.test(name)));
     return last !== undefined && !last.excepts;
   }
 

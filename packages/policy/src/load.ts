@@ -49,7 +49,10 @@ export function readPolicy(name: string): Policy {
   } catch (error) {
     throw new ConfigError(file, [`cannot be read (${(error as NodeJS.ErrnoException).code ?? String(error)})`]);
   }
-  return createPolicy(parser().parseConfig(decodeText(bytes), file), path.dirname(file), file);
+  const text = decodeText(bytes);
+  // A garbled pattern would match nothing, and so guard nothing.
+  if (/[\uFFFD\0]/.test(text)) throw new ConfigError(file, ['is not valid UTF-8. Save it as UTF-8']);
+  return createPolicy(parser().parseConfig(text, file), path.dirname(file), file);
 }
 
 /** A policy from a config given as a value. `origin` names it in errors. */

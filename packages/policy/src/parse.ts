@@ -1,5 +1,5 @@
 import { closest } from 'fastest-levenshtein';
-import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { parse, printParseErrorCode, visit, type ParseError } from 'jsonc-parser';
 import * as v from 'valibot';
 import { ConfigError, type Config } from './config.js';
 import { configSchema } from './schema.js';
@@ -12,7 +12,11 @@ export function parseConfig(source: string, file: string): Config {
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true });
   const [first] = errors;
-  if (!first) return validateConfig(value, file);
+  if (!first) {
+    const repeated = repeatedKeys(text);
+    if (repeated.length > 0) throw new ConfigError(file, repeated);
+    return validateConfig(value, file);
+  }
 
   const lines = text.slice(0, first.offset).split(/\r\n?|\n/);
   const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
@@ -35,6 +39,15 @@ export function validateConfig(value: unknown, file: string): Config {
     depth: { ...depth, limit: depth.limit ?? depth.orchestrator + 1 },
     spawners: spawners as Config['spawners'],
   };
+}
+
+/** JSON keeps the last of two equal keys, which would drop a setting without a word. */
+function repeatedKeys(text: string): string[] {
+  const keys: string[] = [];
+  visit(text, {
+    onObjectProperty: (name, _offset, _length, _line, _column, parent) => void keys.push(label([...parent(), name])),
+  });
+  return keys.filter((key, index) => keys.indexOf(key) !== index).map((key) => `${key} is given twice`);
 }
 
 /** Valibot takes an empty list for an empty object. */
