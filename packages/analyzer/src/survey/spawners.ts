@@ -1,0 +1,66 @@
+import { HERMES_SCRIPT, type Config } from '@subagent-doctrine/policy';
+import type { Spawn } from '../report.js';
+import type { Clues, Definition } from './clues.js';
+import { AGENT_SCRIPT, folded, GUARD, SPAWNING_CLASS, SPAWNING_FUNCTION, SPAWNING_METHOD } from './names.js';
+import type { Proposal, Trial } from './trial.js';
+
+type Spawner = Config['spawners'][number];
+
+interface Candidate {
+  spawner: Spawner;
+  /** The word by which a call to it is known. */
+  word: string;
+  definition?: Definition;
+}
+
+/** The functions and commands that look like spawners, are called, and are not recognised already. */
+export function proposeSpawners(clues: Clues, trial: Trial): Proposal<Spawner>[] {
+  const candidates = findCandidates(clues, trial);
+  if (candidates.length === 0) return [];
+  const placeOf = ({ file, start }: Spawn) => `${file}:${start}`;
+  const known = new Set(trial.run({}).spawns.map(placeOf));
+  const { spawns } = trial.run({ spawners: candidates.map(({ spawner }) => spawner) });
+
+  const isCallOf = ({ word, definition }: Candidate, { file, start, end, name }: Spawn) =>
+    name.split(/[^\w$]+/).at(-1) === word ||
+    (!definition && !!trial.sources.get(file)?.slice(start, end).includes(word));
+
+  return candidates.flatMap((candidate) => {
+    const calls = spawns.filter((spawn) => !known.has(placeOf(spawn)) && isCallOf(candidate, spawn));
+    // Wrappers are inferred, so only the lowest function needs naming.
+    const isWrapper = spawns.some((spawn) => liesIn(candidate.definition, spawn) && !isCallOf(candidate, spawn));
+    return calls.length === 0 || isWrapper
+      ? []
+      : { value: candidate.spawner, evidence: `called at ${trial.cite(calls)}` };
+  });
+}
+
+/** A guard hides findings, so none is switched on unread. */
+export function proposeGuards({ definitions }: Clues, trial: Trial): Proposal[] {
+  return definitions
+    .filter(({ name }) => GUARD.test(folded(name.replace(/^.*\./, ''))))
+    .map((definition) => ({ value: trial.symbolOf(definition), evidence: 'by its name', unsure: true }));
+}
+
+function findCandidates({ definitions, imports, strings }: Clues, trial: Trial): Candidate[] {
+  const defined = definitions.flatMap((definition) => {
+    const [word = '', owner = ''] = definition.name.split('.').reverse();
+    const isLikely = SPAWNING_FUNCTION.test(folded(word)) || (SPAWNING_METHOD.test(word) && SPAWNING_CLASS.test(owner));
+    const isAboutAgents = /agent/i.test(trial.sources.get(definition.file) ?? '');
+    return isLikely && isAboutAgents ? { spawner: { call: trial.symbolOf(definition) }, word, definition } : [];
+  });
+  const imported = imports
+    .filter(({ name }) => SPAWNING_FUNCTION.test(folded(name)))
+    .map(({ specifier, name }) => ({ spawner: { call: `${specifier}#${name}` }, word: name }));
+  const scripts = [...strings]
+    .flatMap((text) => AGENT_SCRIPT.exec(text)?.[0] ?? [])
+    .filter((command) => command !== HERMES_SCRIPT)
+    .map((command) => ({ spawner: { command }, word: command }));
+
+  const all: Candidate[] = [...defined, ...imported, ...scripts];
+  return [...new Map(all.map((candidate) => [JSON.stringify(candidate.spawner), candidate])).values()];
+}
+
+function liesIn(definition: Definition | undefined, { file, start }: Spawn): boolean {
+  return definition?.file === file && definition.start <= start && start < definition.end;
+}

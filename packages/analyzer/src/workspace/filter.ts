@@ -1,0 +1,90 @@
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { relativeInside, type Policy } from '@subagent-doctrine/policy';
+import { enterFolder, foldersAbove, isGitIgnored, type Gitignore } from './gitignore.js';
+import { displayPath, isInside } from './paths.js';
+
+const require = createRequire(import.meta.url);
+
+export const SOURCE_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
+const DECLARATION_FILE = /\.d\.(?:[cm]?ts|[^.]+\.ts)$/;
+const TEST_FILE = /\.(?:test|spec)\./;
+const TEST_FOLDERS = new Set(['test', 'tests', '__tests__', '__mocks__']);
+const TOOL_FILES = new Set(['node_modules', '.git', '.hg', '.svn', '.yarn', '.pnp.cjs', '.pnp.loader.mjs']);
+
+/** Decides which files and folders under a root belong to the project. */
+export class Filter {
+  readonly #root: string;
+  readonly #tempRoot: string;
+  readonly #named: readonly string[];
+  readonly #isIgnored: (file: string, isFolder: boolean) => boolean;
+
+  /** `named` are paths that the user asked for, which .gitignore does not hide. */
+  constructor(root: string, policy: Policy, named: readonly string[]) {
+    this.#root = root;
+    this.#tempRoot = policy.tempRoot;
+    this.#named = named;
+    this.#isIgnored = compileIgnore(policy);
+  }
+
+  /** Why one entry of a folder is left out, as the end of a sentence about it. */
+  whyNot(file: string, name: string, isFolder: boolean, gitignore: Gitignore): string | undefined {
+    if (TOOL_FILES.has(name)) return `is part of ${name}`;
+    if (isFolder) {
+      if (TEST_FOLDERS.has(name)) return 'counts as test code';
+      if (file === this.#tempRoot) return 'is under "memory.temp"';
+    } else {
+      if (!SOURCE_FILE.test(name) && !isAgentFile(file)) return 'is not JavaScript, TypeScript or an agent file';
+      if (DECLARATION_FILE.test(name)) return 'only declares types';
+      if (TEST_FILE.test(name)) return 'counts as test code';
+    }
+    if (this.#isIgnored(file, isFolder)) return 'matches "ignore" in the config';
+    const isHidden = isGitIgnored(gitignore, file, isFolder) && !this.#named.some((named) => isInside(file, named));
+    return isHidden ? 'matches .gitignore' : undefined;
+  }
+
+  /** The same for a whole path, which need not exist. */
+  whyNotPath(target: string, isFolder: boolean): string | undefined {
+    const names = relativeInside(this.#root, target)?.split('/').filter(Boolean);
+    if (!names) return 'is outside the project';
+    let gitignore = this.outerGitignore();
+    let file = this.#root;
+    for (const name of names) {
+      gitignore = enterFolder(gitignore, file);
+      file = path.join(file, name);
+      const reason = this.whyNot(file, name, isFolder || file !== target, gitignore);
+      if (reason !== undefined) return reason;
+    }
+    return undefined;
+  }
+
+  outerGitignore(): Gitignore {
+    return foldersAbove(this.#root).reduce<Gitignore>((outer, folder) => enterFolder(outer, folder), []);
+  }
+}
+
+function isAgentFile(file: string): boolean {
+  if (!file.endsWith('.md')) return false;
+  return [...file.matchAll(/[\\/]agents(?=[\\/])/g)].some(({ index }) => {
+    const parent = file.slice(0, index);
+    return path.basename(parent) === '.claude' || fs.existsSync(path.join(parent, '.claude-plugin', 'plugin.json'));
+  });
+}
+
+/** The config's `ignore`: a folder covers what is under it, "!" excepts, and the last match wins. */
+function compileIgnore({ config, root }: Policy): (file: string, isFolder: boolean) => boolean {
+  if (config.ignore.length === 0) return () => false;
+  const picomatch = require('picomatch') as typeof import('picomatch');
+  const patterns = config.ignore.map((line) => {
+    const glob = line.replace(/^!?(?:\.?\/)?|\/$/g, '') || '**';
+    return { excepts: line.startsWith('!'), matches: picomatch([glob, `${glob}/**`], { dot: true }) };
+  });
+  const hasExceptions = patterns.some(({ excepts }) => excepts);
+
+  return (file, isFolder) => {
+    if (isFolder && hasExceptions) return false;
+    const relative = relativeInside(root, file) ?? displayPath(root, file);
+    return patterns.findLast(({ matches }) => matches(relative))?.excepts === false;
+  };
+}
