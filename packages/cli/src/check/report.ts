@@ -1,0 +1,33 @@
+import type { Report } from '../inspect-paths.js';
+import { count } from '../words.js';
+
+export interface CheckReport extends Report {
+  /** How many findings the baseline took out. */
+  baselined: number;
+}
+
+/** The verdict, and how much was seen on the way to it. */
+export function summarize({
+  findings,
+  baselined,
+  errors,
+  files,
+  spawns,
+  memoryWrites,
+  unresolved,
+}: CheckReport): string {
+  const warnings = findings.filter(({ severity }) => severity === 'warn').length;
+  const verdict = [
+    findings.length > warnings && count(findings.length - warnings, 'error'),
+    warnings > 0 && count(warnings, 'warning'),
+    findings.length === 0 && (baselined > 0 ? 'No new findings' : 'No findings'),
+    baselined > 0 && `${baselined} in the baseline`,
+  ];
+  const seen = [
+    count(spawns.length, 'spawn'),
+    count(memoryWrites.length, 'memory write'),
+    `${unresolved.length} unresolved`,
+  ];
+  const incomplete = errors.length > 0 ? `Incomplete: ${count(errors.length, 'file')} could not be analysed. ` : '';
+  return `${incomplete}${verdict.filter(Boolean).join(', ')} (${count(files.length, 'file')}, ${seen.join(', ')}).`;
+}

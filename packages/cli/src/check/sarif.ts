@@ -1,0 +1,64 @@
+import { pathToFileURL } from 'node:url';
+import { displayPath, formatMessage, RULE_SUMMARIES, type RatedFinding } from '@subagent-doctrine/analyzer';
+import { RULE_NAMES } from '@subagent-doctrine/policy';
+import type { CodeFlow, Location, Log, Message, Region, Result } from 'sarif';
+import { toJson } from '../json.js';
+import { version } from '../version.js';
+import { fingerprint } from './fingerprint.js';
+import type { CheckReport } from './report.js';
+
+const BASE_ID = 'SRCROOT';
+
+export function render(report: CheckReport): string {
+  const rules = RULE_NAMES.map((id) => ({ id, shortDescription: { text: RULE_SUMMARIES[id] } }));
+  const notifications = report.errors.map(({ file, line, message }) => ({
+    level: 'error' as const,
+    message: plainText(message),
+    locations: [location(report.cwd, file, { startLine: line })],
+  }));
+
+  return toJson({
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [
+      {
+        tool: { driver: { name: 'subagent-doctrine', version: version(), rules } },
+        originalUriBaseIds: { [BASE_ID]: { uri: pathToFileURL(`${report.cwd}/`).href } },
+        columnKind: 'utf16CodeUnits',
+        invocations: [{ executionSuccessful: notifications.length === 0, toolExecutionNotifications: notifications }],
+        results: report.findings.map((finding) => result(finding, report)),
+      },
+    ],
+  } satisfies Log);
+}
+
+function result(finding: RatedFinding, { cwd, textOf }: CheckReport): Result {
+  const { file, line, column, endLine, endColumn, rule, severity, chain } = finding;
+  return {
+    ruleId: rule,
+    ruleIndex: RULE_NAMES.indexOf(rule),
+    level: severity === 'error' ? 'error' : 'warning',
+    message: plainText(formatMessage(finding, cwd)),
+    locations: [location(cwd, file, { startLine: line, startColumn: column, endLine, endColumn })],
+    partialFingerprints: { 'code/v1': fingerprint(finding, textOf(file)) },
+    codeFlows: chain.length > 0 ? [codeFlow(finding, cwd)] : undefined,
+  };
+}
+
+function codeFlow({ chain }: RatedFinding, cwd: string): CodeFlow {
+  const locations = chain.map(({ file, line, name }, nestingLevel) => ({
+    nestingLevel,
+    location: { ...location(cwd, file, { startLine: line }), message: plainText(name) },
+  }));
+  return { threadFlows: [{ locations }] };
+}
+
+function location(cwd: string, file: string, region: Region): Location {
+  const uri = displayPath(cwd, file).split('/').map(encodeURIComponent).join('/');
+  return { physicalLocation: { artifactLocation: { uri, uriBaseId: BASE_ID }, region } };
+}
+
+/** In a SARIF message, braces mark an argument and "[text](target)" is a link. */
+function plainText(text: string): Message {
+  return { text: text.replace(/[{}]/g, '$&$&').replace(/[[\]]/g, '\\$&') };
+}

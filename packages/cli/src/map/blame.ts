@@ -1,0 +1,37 @@
+import type { MemoryWrite, Place, RatedFinding, Spawn } from '@subagent-doctrine/analyzer';
+import type { Report } from '../inspect-paths.js';
+
+type Site = Spawn | MemoryWrite;
+
+/** These rules object to who makes a call. The others object to the call, whoever makes it. */
+const ABOUT_THE_CALLER = new Set(['no-nested-spawn', 'bounded-fan-out']);
+
+/** Gives the findings against a site as one subagent runs it, or as the orchestrator does. */
+export function indexFindings({ findings }: Report): (site: Site, subagent?: Place) => RatedFinding[] {
+  const byFile = new Map<string, RatedFinding[]>();
+  for (const finding of findings) {
+    for (const file of new Set([finding, ...finding.chain].map((step) => step.file))) {
+      const list = byFile.get(file) ?? [];
+      list.push(finding);
+      byFile.set(file, list);
+    }
+  }
+
+  return (site, subagent) =>
+    (byFile.get(site.file) ?? []).filter((finding) => {
+      if ((finding.rule === 'no-canonical-memory-write') !== 'target' in site) return false;
+      const isOnChain = finding.chain.slice(1).some(({ file, line }) => file === site.file && line === site.line);
+      const isAtSite = holds(site, finding);
+      if (!ABOUT_THE_CALLER.has(finding.rule) && (isAtSite || !('target' in site))) return isAtSite || isOnChain;
+      return subagent !== undefined && (isAtSite || isOnChain) && startsIn(subagent, finding);
+    });
+}
+
+function holds(outer: Place, inner: Place): boolean {
+  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+}
+
+function startsIn(subagent: Place, finding: RatedFinding): boolean {
+  const { file, line } = finding.chain[0] ?? finding;
+  return holds(subagent, finding) || (file === subagent.file && subagent.line <= line && line <= subagent.endLine);
+}

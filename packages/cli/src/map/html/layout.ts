@@ -1,0 +1,61 @@
+import { Graph as Layout, layout, type EdgeLabel, type GraphLabel, type NodeLabel } from '@dagrejs/dagre';
+import stringWidth from 'fast-string-width';
+import { edgeLabel, type Graph, type GraphEdge, type GraphNode } from '../graph.js';
+
+export const NODE_WIDTH = 190;
+export const NODE_HEIGHT = 46;
+const LABEL_HEIGHT = 18;
+const LETTER_WIDTH = 7;
+const HEADING_HEIGHT = 44;
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Placed {
+  width: number;
+  height: number;
+  nodes: (Point & { node: GraphNode })[];
+  edges: (Point & { edge: GraphEdge; points: Point[] })[];
+}
+
+/** Places each level in a column of its own, and memory in the last. Positions are centres. */
+export function place({ orchestrator, nodes, edges, levels }: Graph): Placed {
+  const column = ({ level }: GraphNode) => (level === undefined ? levels.length : levels.indexOf(level));
+  const page: GraphLabel = {
+    rankdir: 'LR',
+    nodesep: 18,
+    edgesep: 10,
+    ranksep: 44,
+    marginx: 16,
+    marginy: HEADING_HEIGHT,
+  };
+  const graph = new Layout<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true }).setGraph(page);
+
+  const boxes = nodes.map((node) => {
+    const box: NodeLabel = { width: NODE_WIDTH, height: NODE_HEIGHT };
+    graph.setNode(node.id, box);
+    return { node, box };
+  });
+  const labels = edges.map((edge) => {
+    const size = { width: stringWidth(edgeLabel(edge)) * LETTER_WIDTH, height: LABEL_HEIGHT };
+    const box: EdgeLabel = { ...size, labelpos: 'c', minlen: column(edge.to) - column(edge.from) };
+    graph.setEdge(edge.from.id, edge.to.id, box, edge.id);
+    return { edge, box };
+  });
+
+  // A subagent that nothing is seen to start still belongs in its level's column.
+  const started = new Set(edges.map(({ to }) => to));
+  for (const node of nodes) {
+    if (column(node) > 0 && !started.has(node)) graph.setEdge(orchestrator.id, node.id, { minlen: column(node) });
+  }
+
+  layout(graph);
+  return {
+    width: page.width ?? 0,
+    height: page.height ?? 0,
+    nodes: boxes.map(({ node, box: { x = 0, y = 0 } }) => ({ node, x, y })),
+    edges: labels.map(({ edge, box: { x = 0, y = 0, points = [] } }) => ({ edge, x, y, points })),
+  };
+}
