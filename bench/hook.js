@@ -7,8 +7,13 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 const rounds = Number(process.argv[2] ?? 100);
-const hook = fileURLToPath(new URL('../packages/adapters/plugin/hook.cjs', import.meta.url));
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'doctrine-bench-'));
+fs.cpSync(fileURLToPath(new URL('../packages/adapters/plugin', import.meta.url)), folder, { recursive: true });
+
+function forgetBytecode() {
+  const caches = fs.readdirSync(path.join(folder, 'dist')).filter((name) => name.endsWith('.cache'));
+  for (const name of caches) fs.rmSync(path.join(folder, 'dist', name));
+}
 
 function write(file, text) {
   fs.mkdirSync(path.dirname(path.join(folder, file)), { recursive: true });
@@ -29,6 +34,12 @@ const CALLS = [
   ["subagent's Agent, a leaf", 'scout', 'Agent', { prompt: 'fan_out_intent: two parts' }, /subagent_depth: 3/],
 ];
 
+const SETTINGS = [
+  ['no config', 'plain'],
+  ['with a config', 'configured'],
+  ['first call after install', 'configured', forgetBytecode],
+];
+
 function time(args, input, expected) {
   const start = performance.now();
   const { stdout } = spawnSync(process.execPath, args, { input, env: {}, encoding: 'utf8' });
@@ -41,13 +52,13 @@ const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
 
 const rows = {};
 for (const [name, agent_id, tool_name, tool_input, expected] of CALLS) {
-  for (const project of ['plain', 'configured']) {
+  for (const [setting, project, prepare] of SETTINGS) {
     const [bare, hooked] = [[], []];
     // In turns, so that a change in the machine's load falls on both.
     for (let round = 0; round < rounds; round++) {
       const input = JSON.stringify({
         hook_event_name: 'PreToolUse',
-        session_id: `session-${round}`,
+        session_id: `${setting}-${round}`,
         transcript_path: path.join(folder, 'session.jsonl'),
         cwd: path.join(folder, project),
         agent_id,
@@ -55,10 +66,11 @@ for (const [name, agent_id, tool_name, tool_input, expected] of CALLS) {
         tool_input,
       });
       bare.push(time(['-e', '0'], '', /^$/));
-      hooked.push(time([hook], input, expected));
+      prepare?.();
+      hooked.push(time([path.join(folder, 'hook.cjs')], input, expected));
     }
     const ratio = (median(hooked) / median(bare)).toFixed(2);
-    (rows[name] ??= {})[project] = `${median(hooked).toFixed(0)} / ${median(bare).toFixed(0)} ms = ${ratio}x`;
+    (rows[name] ??= {})[setting] = `${median(hooked).toFixed(0)} / ${median(bare).toFixed(0)} ms = ${ratio}x`;
   }
 }
 fs.rmSync(folder, { recursive: true });

@@ -33,7 +33,12 @@ const ROUTES = {
   },
 };
 
-const environment = (home) => ({ PATH: process.env.PATH, HOME: home, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' });
+const environment = (home) => ({
+  PATH: process.env.PATH,
+  HOME: home,
+  CLAUDE_CODE_TMPDIR: home,
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+});
 
 async function play(wrap, partsIn, { files, home = createFolder(), ...options } = {}) {
   const cwd = createFolder({ 'MEMORY.md': '', ...files });
