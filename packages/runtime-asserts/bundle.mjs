@@ -15,6 +15,8 @@ const { metafile } = await build({
   outdir: 'dist/bundle',
   bundle: true,
   metafile: true,
+  // Names stay, for stack traces.
+  minifySyntax: true,
   platform: 'node',
   target: 'node20',
   format: 'cjs',

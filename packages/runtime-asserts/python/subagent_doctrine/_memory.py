@@ -6,6 +6,7 @@ import functools
 import os
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from unicodedata import normalize
 
 from ._scope import config, handoff
 
@@ -48,9 +49,9 @@ def is_canonical(file: str) -> bool:
     root, temp = _folders()
     if file == root or not _is_inside(root, file) or _is_inside(temp, file):
         return False
-    names = os.path.relpath(file, root).split(os.sep)
+    names = normalize("NFC", os.path.relpath(file, root)).split(os.sep)
     for line in reversed(config("memory")["canonical"]):
-        if _matches(line.removeprefix("!"), names):
+        if _matches(normalize("NFC", line.removeprefix("!")), names):
             return not line.startswith("!")
     return False
 

@@ -4,7 +4,7 @@ import type { FileHandle } from 'node:fs/promises';
 import path from 'node:path';
 import { unguarded } from '../bypass.js';
 import type { Attempt } from './attempt.js';
-import { memoryAt, memoryAtOrUnder, memoryBehind, memoryOpenAs, wouldHoldMemory } from './locate.js';
+import { isInside, memoryAt, memoryAtOrUnder, memoryBehind, memoryOpenAs, wouldHoldMemory } from './locate.js';
 import { entryOf, listFolder, lstat, pathText } from './paths.js';
 import type { Reach } from './watch.js';
 
@@ -113,7 +113,8 @@ const copyTree: Divert = (args, attempt) => {
 
 const rename: Divert = (args, attempt) => {
   const [from, to] = args.slice(0, 2).map(pathText);
-  if (!from || !to) return;
+  // Onto itself a move does nothing, and into itself it fails.
+  if (!from || !to || isInside(entryOf(from), entryOf(to))) return;
   const moved = memoryAtOrUnder(from);
   if (moved === undefined && memoryAt(to) === undefined && !wouldHoldMemory(from, entryOf(to))) return;
   const source = moved === undefined ? from : attempt.latest(moved);

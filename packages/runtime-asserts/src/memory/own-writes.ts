@@ -6,7 +6,7 @@ import { layout } from './inventory.js';
 import { mayHoldMemory, memoryNamed, memoryOpenAs } from './locate.js';
 import { descriptorOf, type Operation } from './operations.js';
 import { lstat, pathText } from './paths.js';
-import { excuseWrite } from './watch.js';
+import { excuseWrite, noteOtherWrite } from './watch.js';
 
 const FIRST = [0];
 
@@ -26,9 +26,9 @@ export function excuseOwnWrite({ targets = FIRST, reach }: Operation, args: unkn
     const file = name === undefined ? undefined : underPhysicalRoot(path.resolve(name));
     const memory = file === undefined ? openMemory(args[index]) : memoryNamed(file);
     if (memory !== undefined) afterwards.push(excuseWrite(memory, reach === 'tree' ? 'entry' : reach));
-    else if (file !== undefined && reach === 'tree' && mayHoldMemory(file) && isFolder(args[0])) {
-      afterwards.push(excuseWrite(file, reach));
-    }
+    else if (file === undefined) continue;
+    else if (reach === 'tree' && mayHoldMemory(file) && isFolder(args[0])) afterwards.push(excuseWrite(file, reach));
+    else noteOtherWrite(file);
   }
   return afterwards;
 }

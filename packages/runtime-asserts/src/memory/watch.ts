@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { unguarded } from '../bypass.js';
 import { isOrchestrator, processFrame, type Scope } from '../scope.js';
 import { addHolderOf, findNewHolders, forgetInventory, signatureOf, takeInventory } from './inventory.js';
-import { isInside } from './locate.js';
+import { isInside, memoryBehind } from './locate.js';
 
 /** What a write can change: one file in place, a folder entry, or everything under one. */
 export type Reach = 'file' | 'entry' | 'tree';
@@ -13,9 +13,13 @@ interface Watcher {
   hasProcesses: boolean;
 }
 
+const MAX_OTHER_NAMES = 4096;
+
 const watchers = new Map<Scope, Watcher>();
 /** The orchestrator's writes that have started and not ended. */
 const ownWrites = new Set<{ file: string }>();
+/** What it has written since the last comparison under other names. One of them could be a link to memory. */
+const otherNames = new Set<string>();
 let baseline = new Map<string, string>();
 
 export function isWatching(): boolean {
@@ -69,6 +73,10 @@ export function excuseWrite(file: string, reach: Reach): () => void {
   };
 }
 
+export function noteOtherWrite(file: string): void {
+  if (isWatching() && otherNames.size < MAX_OTHER_NAMES) otherNames.add(file);
+}
+
 function compareEverywhere(): void {
   compare();
   if (findNewHolders()) compare((watcher) => watcher.hasProcesses);
@@ -78,9 +86,12 @@ function compareEverywhere(): void {
 function compare(isSuspect: (watcher: Watcher) => boolean = () => true): void {
   const before = baseline;
   baseline = unguarded(takeInventory).signatures;
-  if (!isWatching()) return;
-  for (const file of new Set([...before.keys(), ...baseline.keys()])) {
-    if (before.get(file) === baseline.get(file) || isOwn(file)) continue;
+  const files = isWatching() ? [...new Set([...before.keys(), ...baseline.keys()])] : [];
+  const changed = files.filter((file) => before.get(file) !== baseline.get(file) && !isOwn(file));
+  const throughLinks = changed.length > 0 ? [...otherNames].map(memoryBehind) : [];
+  otherNames.clear();
+  for (const file of changed) {
+    if (throughLinks.includes(file)) continue;
     for (const watcher of watchers.values()) if (isSuspect(watcher)) watcher.changed.add(file);
   }
 }

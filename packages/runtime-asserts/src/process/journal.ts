@@ -10,16 +10,20 @@ import { inheritedHandoff } from './handoff.js';
 const POLL_MS = 100;
 
 const offsets = new Map<Scope, number>();
+let isOutlived = false;
 let poll: NodeJS.Timeout | undefined;
 
-const cleanUpAtExit = lazy(() =>
-  process.once('exit', () => {
-    // A process that outlives this one still needs its leaf slots.
-    const isInUse = [...offsets.keys()].some((scope) => scope.members?.size);
-    [...offsets.keys()].forEach(closeJournal);
-    if (!isInUse && !inheritedHandoff()) unguarded(() => fs.rmSync(exchangeFolder(), { recursive: true, force: true }));
-  }),
-);
+const cleanUpAtExit = lazy(() => process.once('exit', () => closeAllJournals()));
+
+/** For the end of this process. */
+export function closeAllJournals(killed: ReadonlySet<number> = new Set()): void {
+  const scopes = [...offsets.keys()];
+  // A process that outlives this one still needs its leaf slots.
+  isOutlived ||= scopes.some(({ members = [] }) => [...members].some(({ pid }) => pid && !killed.has(pid)));
+  scopes.forEach(closeJournal);
+  if (!isOutlived && !inheritedHandoff())
+    unguarded(() => fs.rmSync(exchangeFolder(), { recursive: true, force: true }));
+}
 
 export function openJournal(scope: Scope): void {
   // The process that started this one already reads that journal.

@@ -1,30 +1,47 @@
 // A dispatched child leads its own process group, so it would outlive this process and miss Ctrl-C.
+import type { ChildProcess } from 'node:child_process';
+import { closeAllJournals } from './journal.js';
 import { killTree, signal } from './tree.js';
 
 const SIGNALS = ['SIGINT', 'SIGHUP', 'SIGTERM'] as const;
-const leaders = new Set<number>();
+const children = new Set<ChildProcess>();
 
-/** Ends the child's tree when this process ends, until the returned function is called. */
-export function tieToThisProcess(pid: number): () => void {
-  leaders.add(pid);
+/** Starts a child whose tree ends when this process does, until it is untied. */
+export function startTied<T extends ChildProcess>(start: () => T): T {
+  // Listening comes first, so that no signal falls between the start and the tie.
   listen();
-  return () => {
-    leaders.delete(pid);
-    listen();
-  };
+  try {
+    const child = start();
+    if (child.pid !== undefined) children.add(child);
+    return child;
+  } finally {
+    stopListeningIfIdle();
+  }
 }
 
-/** Has one listener for each ending while there is a child, and none otherwise. */
+export function untie(child: ChildProcess): void {
+  children.delete(child);
+  stopListeningIfIdle();
+}
+
 function listen(): void {
+  if (!process.listeners('exit').includes(killAll)) process.prependListener('exit', killAll);
+  for (const name of SIGNALS) if (!process.listeners(name).includes(onSignal)) process.prependListener(name, onSignal);
+}
+
+function stopListeningIfIdle(): void {
+  if (children.size > 0) return;
   process.off('exit', killAll);
   for (const name of SIGNALS) process.off(name, onSignal);
-  if (leaders.size === 0) return;
-  process.prependListener('exit', killAll);
-  for (const name of SIGNALS) process.prependListener(name, onSignal);
+}
+
+function leaders(): number[] {
+  return [...children].flatMap(({ pid }) => pid ?? []);
 }
 
 function killAll(): void {
-  leaders.forEach(killTree);
+  leaders().forEach(killTree);
+  closeAllJournals(new Set(leaders()));
 }
 
 function onSignal(name: NodeJS.Signals): void {
@@ -35,6 +52,8 @@ function onSignal(name: NodeJS.Signals): void {
     process.kill(process.pid, name);
     return;
   }
-  if (name !== 'SIGTERM') for (const pid of leaders) signal(-pid, name);
-  setImmediate(listen);
+  if (name !== 'SIGTERM') for (const pid of leaders()) signal(-pid, name);
+  setImmediate(() => {
+    if (children.size > 0) listen();
+  });
 }

@@ -10,7 +10,7 @@ import type { ChildCommand, TaskContract } from '../types.js';
 import { errorCode } from '../violation.js';
 import { confinement, findBubblewrap } from './confine.js';
 import { childEnvironment } from './environment.js';
-import { tieToThisProcess } from './orphans.js';
+import { startTied, untie } from './orphans.js';
 import { endTree, signal } from './tree.js';
 
 const MAX_STDOUT_BYTES = 16 * 1024 * 1024;
@@ -19,13 +19,12 @@ const STDERR_TAIL_BYTES = 2048;
 const PIPE_WAIT_MS = 250;
 
 export async function runProcess(scope: Scope, contract: TaskContract, given: ChildCommand): Promise<unknown> {
-  const child = start(scope, given);
+  const child = startTied(() => start(scope, given));
   if (child.pid === undefined) {
     const [error] = (await once(child, 'error')) as [Error];
     throw startFailure(given, errorCode(error));
   }
   const release = adoptProcess(scope, child.pid);
-  const untie = tieToThisProcess(child.pid);
   const output = collect(child, child.pid, given.onStderr);
   // A child may exit without reading its contract.
   child.stdin.on('error', () => undefined).end(`${JSON.stringify(contract)}\n`);
@@ -33,7 +32,7 @@ export async function runProcess(scope: Scope, contract: TaskContract, given: Ch
   const closed = new Promise((resolve) => child.once('close', resolve));
   const [status, killedBy] = (await once(child, 'exit')) as [number | null, string | null];
   if (signal(-child.pid, 0)) await endTree(child.pid);
-  untie();
+  untie(child);
   await drain(child, closed);
   release();
 

@@ -1,0 +1,105 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { programFor, tools } from './kit.mjs';
+import { makeProject, MEMORY, play } from './project.js';
+
+const { isAlive, until } = tools({});
+const runScript = ({ dispatchSubagent, shell }, script, options) =>
+  dispatchSubagent({ task: 'x'.repeat(300_000) }, { ...shell(script), ...options });
+
+test.each([
+  ['prints JSON and ignores stdin', `echo '{"a":1}'`, { status: 'ok', value: { a: 1 } }],
+  ['prints text', 'echo hello', { status: 'ok', value: 'hello\n' }],
+  ['reads a long contract', 'tr -cd x | head -c 300000 | wc -c', { status: 'ok', value: 300_000 }],
+  ['fails', 'echo broken >&2; exit 3', { status: 'failed', error: { message: 'sh exited with status 3: broken' } }],
+  ['crashes', 'kill -KILL $$', { status: 'failed', error: { message: 'sh was killed by SIGKILL.' } }],
+  ['floods stdout', 'yes', { status: 'failed', error: { code: 'OUTPUT_LIMIT', message: /16 MiB/ } }],
+  ['floods stderr', 'yes | head -c 20000000 >&2; echo 1', { status: 'ok', value: 1 }],
+])('a child that %s', async (_, script, expected) => {
+  expect(await play(runScript, { args: [script] })).toMatchObject(expected);
+});
+
+test.each([
+  [{ command: 'no-such-program' }, 'ENOENT', 'no such command'],
+  [{ cwd: 'nowhere' }, 'ENOENT', 'working directory nowhere'],
+  [{ command: './notes.txt' }, 'EACCES', 'notes.txt'],
+])('%o cannot start', async (options, code, cause) => {
+  const { status, error } = await play(runScript, { args: ['true', options] });
+  expect([status, error]).toEqual(['failed', { code, message: expect.stringContaining(cause) }]);
+});
+
+test("an uncaught violation in a Node child is the result's code", async () => {
+  const result = await play(({ dispatchSubagent, node }) =>
+    dispatchSubagent(
+      { task: 'Go' },
+      node((kit) => kit.nextDepth()),
+    ),
+  );
+  expect(result).toMatchObject({ status: 'failed', error: { code: 'DEPTH_LIMIT' } });
+});
+
+describe('no process is left behind', () => {
+  test('by an abort, even one that ignores SIGTERM in a session of its own', async () => {
+    const seen = await play(async ({ dispatchSubagent, fs, isAlive, node, read, until }) => {
+      const controller = new AbortController();
+      const child = node(({ childProcess, sleep }) => {
+        childProcess.spawn('sh', ['-c', 'trap "" TERM; sleep 60 & echo $$ $! > pids; wait'], { detached: true });
+        return sleep(60_000);
+      });
+      const pending = dispatchSubagent({ task: 'Hang', signal: controller.signal }, child);
+      await until(() => fs.existsSync('pids') && read('pids'));
+      controller.abort();
+      return [(await pending).status, ...read('pids').split(' ').map(Number).map(isAlive)];
+    });
+    expect(seen).toEqual(['aborted', false, false]);
+  });
+
+  test('by a time-out', async () => {
+    const main = ({ dispatchSubagent, shell }) => dispatchSubagent({ task: 'Hang', timeoutMs: 50 }, shell('sleep 600'));
+    expect(await play(main)).toMatchObject({ status: 'timeout', error: { code: 'ETIMEDOUT' } });
+  });
+
+  test('by a child that exits while its background job holds stdout', async () => {
+    const { value: pid } = await play(runScript, { args: ['sleep 600 & echo $!'] });
+    expect([typeof pid, isAlive(pid)]).toEqual(['number', false]);
+  });
+
+  test('when Wednesday is terminated', async () => {
+    const project = makeProject();
+    const main = ({ dispatch, shell }) => dispatch(shell('echo $$ > pid; kill -TERM $PPID; exec sleep 600'));
+    const { status } = await project.start(process.execPath, [programFor(main, [], project.tmp)]);
+    expect(status).toBe('SIGTERM');
+    await until(() => !isAlive(Number(project.read('pid'))));
+    expect(fs.readdirSync(project.tmp).filter((name) => name.startsWith('subagent-doctrine'))).toEqual([]);
+  });
+});
+
+describe('confine', () => {
+  const works = spawnSync('bwrap', ['--dev-bind', '/', '/', 'true']).status === 0;
+  if (!works) console.warn('The confine tests are skipped: bubblewrap is missing, or does not work here.');
+
+  test.runIf(works)('makes memory read-only for a shell, and leaves it its temp folder', async () => {
+    const project = makeProject({ files: { '../store.md': 'Kept.', 'scratchpad.md': { symlink: '../store.md' } } });
+    const script = `echo x >> MEMORY.md; mv notes.txt MEMORY.md; rm -r lessons; echo x > doctrine.md; echo x > ../store.md
+      mv "$(dirname "$PWD")" "$(dirname "$PWD")-moved"
+      cat MEMORY.md > "$(echo _infra/temp/*)/copy.md"`;
+    const result = await project.play(runScript, { args: [script, { confine: true }] });
+    expect(result).toMatchObject({ status: 'ok' });
+    expect(result.changedMemory).toBeUndefined();
+    expect([...result.artifacts, 'MEMORY.md', 'scratchpad.md'].map(project.read)).toEqual([MEMORY, MEMORY, 'Kept.']);
+  });
+
+  test.runIf(works)("still reports a Node child's write, and a missing command", async () => {
+    const [written, missing] = await play(({ dispatchSubagent, node }) => {
+      const children = [node(({ fs }) => fs.writeFileSync('MEMORY.md', '')), { command: 'no-such-program' }];
+      return Promise.all(children.map((child) => dispatchSubagent({ task: 'Go' }, { ...child, confine: true })));
+    });
+    expect([written.status, written.ignoredWrites.length, missing.error.code]).toEqual(['ok', 1, 'ENOENT']);
+  });
+
+  test('is an error without bubblewrap', async () => {
+    const playing = play(runScript, { args: ['true', { confine: true }], env: { PATH: '/nowhere' } });
+    await expect(playing).rejects.toThrow('The child cannot be confined');
+  });
+});

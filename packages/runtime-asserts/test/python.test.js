@@ -1,0 +1,151 @@
+import fs from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, test } from 'vitest';
+import canonicalCases from '../../policy/test/fixtures/canonical.json' with { type: 'json' };
+import { makeProject, MEMORY, play } from './project.js';
+
+const DISPATCHER = fileURLToPath(new URL('../../../fixtures/compliant/hermes_dispatch.py', import.meta.url));
+const runPython = ({ dispatchSubagent, python }, ...args) => dispatchSubagent({ task: 'Work' }, python(...args));
+
+test('Node to Python to Node keeps the level and shares one leaf budget', async () => {
+  const main = async ({ dispatch, node, python, record }, dispatcher) => {
+    const events = record();
+    const agent = node(({ currentDepth, nextDepth, outcome, times }) =>
+      times(4, () => outcome(nextDepth)).then((answers) => [currentDepth(), ...answers]),
+    );
+    const { command, args } = python(
+      `| import os, runpy, subprocess, sys, subagent_doctrine as doctrine
+       | doctrine.announce_fan_out("two here, the rest in Node")
+       | for _ in range(2):
+       |     subprocess.run(["sh", "-c", "test $SUBAGENT_DEPTH = 3"], env=doctrine.subagent_env(), check=True)
+       | runpy.run_path(sys.argv.pop(1), run_name="__main__")`,
+      ...[dispatcher, agent.command, ...agent.args],
+    );
+    return [await dispatch({ command, args }), events.filter(({ type }) => type === 'subagent.spawned').length];
+  };
+  expect(await play(main, { args: [DISPATCHER] })).toEqual([[2, 'allowed', 'allowed', 'allowed', 'FAN_OUT_LIMIT'], 6]);
+});
+
+test('every way to write memory raises, and is reported', async () => {
+  const ways = [
+    'open("MEMORY.md", "a")',
+    'pathlib.Path("alias.md").write_text("x")',
+    'open(b"twin.md", "r+")',
+    'open("store.json", "w")',
+    'os.open("new.md", os.O_CREAT, dir_fd=os.open("lessons", os.O_RDONLY))',
+    'os.chmod(os.open("MEMORY.md", os.O_RDONLY), 0o600)',
+    'os.truncate("MEMORY.md", 0)',
+    'os.utime("MEMORY.md")',
+    'os.replace("notes.txt", "MEMORY.md")',
+    'os.rename("team", "crew")',
+    'os.remove("lessons/a.md")',
+    'os.makedirs("lessons/a/b")',
+    'os.link("MEMORY.md", "second.md")',
+    'os.symlink("notes.txt", "scratchpad.md")',
+    'shutil.rmtree("team")',
+    'shutil.copy("notes.txt", "lessons")',
+    'shutil.move("MEMORY.md", "old.md")',
+  ];
+  const allowed = ['open("MEMORY.md").read()', 'os.makedirs("lessons", exist_ok=True)', 'os.remove("alias.md")'];
+  const source = `| import json, os, pathlib, shutil, sys, subagent_doctrine
+    | def outcome(way):
+    |     try:
+    |         eval(way)
+    |     except subagent_doctrine.DoctrineViolation as violation:
+    |         return violation.code
+    | print(json.dumps([way for way in sys.argv[1:] if outcome(way) == "MEMORY_WRITE"]))`;
+  const files = {
+    'alias.md': { symlink: 'MEMORY.md' },
+    'twin.md': { hardlink: 'MEMORY.md' },
+    'team/MEMORY.md': MEMORY,
+    'store.json': '{}',
+    'runtime_state.json': { symlink: 'store.json' },
+  };
+  const { error, value, ignoredWrites, changedMemory } = await play(runPython, {
+    files,
+    args: [source, ...ways, ...allowed],
+  });
+  expect([error, value, changedMemory]).toEqual([undefined, ways, undefined]);
+  expect(ignoredWrites).toContainEqual({ path: expect.stringMatching(/lessons\/a\.md$/), operation: 'remove' });
+});
+
+test.each([
+  ['open("MEMORY.md", "w")', 'MEMORY_WRITE'],
+  ['open("absent.txt")', 'ENOENT'],
+  ['import subprocess; subprocess.run(["python3", "hermes_dispatch.py"])', 'DEPTH_LIMIT'],
+  ['import os; os.system("python3 hermes_dispatch.py")', 'DEPTH_LIMIT'],
+  ['import subagent_doctrine as doctrine; doctrine.announce_fan_out("six", 6)', 'FAN_OUT_LIMIT'],
+])('uncaught, %s fails with %s', async (source, code) => {
+  expect(await play(runPython, { args: [source] })).toMatchObject({ status: 'failed', error: { code } });
+});
+
+test('no env gives its processes a lower level', async () => {
+  const source = `import subprocess; subprocess.run("echo $SUBAGENT_DEPTH", shell=True, env={"SUBAGENT_DEPTH": "1"})`;
+  expect((await play(runPython, { args: [source] })).value).toBe(2);
+});
+
+test('the sitecustomize that the guard shadows still runs', async () => {
+  const options = { files: { 'site/sitecustomize.py': 'MARK = 7' }, env: { PYTHONPATH: 'site' } };
+  const result = await play(runPython, { ...options, args: ['import sitecustomize; print(sitecustomize.MARK)'] });
+  expect(result.value).toBe(7);
+});
+
+describe('Python and Node agree', () => {
+  test.each(canonicalCases)('on canonical paths: $name', async ({ canonical, yes, no }) => {
+    const source = `| import json, os, sys
+      | from subagent_doctrine._memory import is_canonical
+      | print(json.dumps([name for name in sys.argv[1:] if is_canonical(os.path.abspath(name))]))`;
+    expect((await play(runPython, { config: { memory: { canonical } }, args: [source, ...yes, ...no] })).value).toEqual(
+      yes,
+    );
+  });
+
+  test('on which shell lines are spawns', async () => {
+    const spawns = [
+      'python3 -X utf8 -m tools.hermes_dispatch',
+      'cd a; A=1 timeout 5s ./hermes_dispatch.py > out',
+      'if true; then echo $(uv run "my tools/hermes_dispatch.py"); fi',
+      `sh -c 'python3 hermes_dispatch.py'`,
+      'true\ncrew run',
+    ];
+    const others = [
+      'cat hermes_dispatch.py',
+      'echo "a; python3 hermes_dispatch.py"',
+      '# hermes_dispatch.py',
+      'crew list',
+    ];
+    const main = async ({ asSubagent, childProcess, dispatch, outcome, python }, lines) => {
+      const source = `| import json, sys
+        | from subagent_doctrine._commands import spawns_in
+        | print(json.dumps([spawns_in(["sh", "-c", line]) > 0 for line in sys.argv[1:]]))`;
+      const isRefused = async (line) => (await outcome(() => childProcess.spawnSync('sh', ['-c', line]))) !== 'allowed';
+      return [await asSubagent(() => Promise.all(lines.map(isRefused))), await dispatch(python(source, ...lines))];
+    };
+    const expected = [...spawns.map(() => true), ...others.map(() => false)];
+    const options = { config: { spawners: [{ command: 'crew run' }] }, args: [[...spawns, ...others]] };
+    expect(await play(main, options)).toEqual([expected, expected]);
+  });
+
+  test('on credentials', async () => {
+    const secrets = {
+      aToken: 'correct-horse-9',
+      URL: 'pg://correct-horse-9',
+      AUTH: `ghp_${'a'.repeat(36)}`,
+      KEY_DIR: '/a',
+    };
+    const plain = { MAX_TOKENS: '5', WHERE: '/a', MY_KEY: `AKIA${'B'.repeat(16)}` };
+    const main = async ({ dispatch, python, subagentEnv }, base) => {
+      const source = `| import json, sys, subagent_doctrine as doctrine
+        | doctrine.announce_fan_out("one")
+        | print(json.dumps(doctrine.subagent_env(json.loads(sys.argv[1]), allow=["MY_*"])))`;
+      const both = [subagentEnv(base, { allow: ['MY_*'] }), await dispatch(python(source, JSON.stringify(base)))];
+      return both.map((env) => Object.keys(base).filter((name) => name in env));
+    };
+    const project = makeProject();
+    expect(await project.play(main, { args: [{ ...secrets, ...plain }] })).toEqual([
+      Object.keys(plain),
+      Object.keys(plain),
+    ]);
+    expect(fs.readdirSync(`${project.root}/_infra/temp`)).toEqual([]);
+  });
+});
