@@ -20,11 +20,51 @@ test('JSON lists spawns, writes, subagents and what is unresolved; findings do n
 
 test('text goes level by level, and marks the violations', async () => {
   const { stdout } = await map(MAP_PROJECT, 'text');
-  expect(stdout.split('\n').filter((line) => /^(?:Level|Unresolved| {2}[sw]\w+s )/.test(line))).toMatchInlineSnapshot();
+  expect(stdout.split('\n').filter((line) => /^(?:Level|Unresolved| {2}[sw]\w+s )/.test(line))).toMatchInlineSnapshot(`
+    [
+      "Level 1: Wednesday",
+      "  spawns summarize via runtime",
+      "  spawns triage via runtime",
+      "  spawns via hermes",
+      "  spawns via spawnSubagent",
+      "Level 2: summarize  subagents.js:4",
+      "  spawns readSection via runtime  ✖ no-nested-spawn",
+      "  writes MEMORY.md  ✖ no-canonical-memory-write",
+      "Level 2: triage  subagents.js:8",
+      "Level 3: readSection  research.js:6",
+      "Unresolved",
+    ]
+  `);
 });
 
 test('Mermaid draws the same', async () => {
-  expect((await map(MAP_PROJECT, 'mermaid')).stdout).toMatchInlineSnapshot();
+  expect((await map(MAP_PROJECT, 'mermaid')).stdout).toMatchInlineSnapshot(`
+    "flowchart LR
+      subgraph level1 ["Level 1"]
+        n0(["Wednesday"])
+      end
+      subgraph level2 ["Level 2"]
+        n2["summarize<br>subagents.js:4"]
+        n3["triage<br>subagents.js:8"]
+        n4[["via hermes"]]
+        n5[["via spawnSubagent"]]
+      end
+      subgraph level3 ["Level 3"]
+        n1["readSection<br>research.js:6"]
+      end
+      subgraph memory ["Canonical memory"]
+        n6[("MEMORY.md")]
+      end
+      n2 -->|"✖ runtime"| n1
+      n0 -->|"runtime"| n2
+      n0 -->|"runtime"| n3
+      n0 -->|"hermes"| n4
+      n0 -->|"named"| n5
+      n2 -.->|"✖ writes"| n6
+      linkStyle 0,5 stroke:red,color:red,stroke-width:2px
+      unresolved>"Not shown: 1 unresolved site"]
+    "
+  `);
 });
 
 test('Mermaid labels hold no markup from the source', async () => {

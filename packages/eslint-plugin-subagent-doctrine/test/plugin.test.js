@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
+import os from 'node:os';
 import path from 'node:path';
 import { RuleTester } from '@typescript-eslint/rule-tester';
 import doctrine from 'eslint-plugin-subagent-doctrine';
@@ -41,7 +42,7 @@ describe.each(VERSIONS)('ESLint $version', ({ ESLint, bin }) => {
       'a.test.js': BARE_SPAWN,
       'entry.js': ENTRY,
       'helper.js': SPAWNING_HELPER,
-      'inner/subagent-doctrine.json': { depth: { key: 'level' } },
+      'inner/subagent-doctrine.json': { depth: { key: 'level', env: 'LEVEL' } },
       'inner/a.js': SOUND_SPAWN,
       'windows.ts': `\uFEFF#!/usr/bin/env node\r\nconst title = '日本語 🎉'; ${spawn}\r\n`,
       'off.js': `/* eslint ${rule}: off */\n${spawn}`,
@@ -107,10 +108,10 @@ describe('settings', () => {
 
 describe('code with no file on disk', () => {
   Object.assign(RuleTester, { afterAll, describe, it: test });
-  const { 'require-subagent-depth': rule } = doctrine.rules;
-  new RuleTester().run('require-subagent-depth', rule, {
-    valid: [SOUND_SPAWN],
-    invalid: [{ code: BARE_SPAWN, errors: [{ messageId: 'violation', line: 2, column: 1, suggestions: undefined }] }],
+  const filename = path.join(os.tmpdir(), 'no-such-folder', 'a.ts');
+  new RuleTester().run('require-subagent-depth', doctrine.rules['require-subagent-depth'], {
+    valid: [{ filename, code: SOUND_SPAWN }],
+    invalid: [{ filename, code: BARE_SPAWN, errors: [{ messageId: 'violation', line: 2, column: 1 }] }],
   });
 
   test('is analysed with no name at all', async () => {

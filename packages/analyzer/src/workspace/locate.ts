@@ -36,7 +36,9 @@ export function locate(target: string, cwd: string, given?: ConfigSource): Locat
 export function findDefaultRoot(folder: string, cwd: string): string | undefined {
   const nearestWith = (names: string[]) =>
     findUp(folder, (holder) => names.some((name) => fs.existsSync(path.join(holder, name))));
-  return nearestWith(ROOT_MARKERS) ?? (isInside(cwd, folder) ? cwd : nearestWith(['package.json']));
+  // RuleTester and some editors work from the top of the disk, which is no project.
+  const isUnderCwd = isInside(cwd, folder) && path.dirname(cwd) !== cwd;
+  return nearestWith(ROOT_MARKERS) ?? (isUnderCwd ? cwd : nearestWith(['package.json']));
 }
 
 /** Whether a folder that holds an entry of this name could be a project of its own. */

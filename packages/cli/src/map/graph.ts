@@ -64,7 +64,7 @@ export function buildGraph(report: Report): Graph {
   function childrenOf({ starts, route, name }: Spawn, level: number): GraphNode[] {
     const children = starts.flatMap((id) => subagents.get(id) ?? []).map((child) => subagentNode(child, level));
     if (children.length > 0) return children;
-    const label = route === 'named' || route === 'configured' ? name : route;
+    const label = `via ${route === 'named' || route === 'configured' ? name : route}`;
     return [node(label, { kind: 'unseen', label, detail: 'code not in view', level })];
   }
 

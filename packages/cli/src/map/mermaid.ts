@@ -38,5 +38,5 @@ function declare({ id, kind, label, detail, place }: GraphNode): string {
 
 /** Mermaid reads HTML, Markdown, maths and directives inside a label, so all but harmless marks become entities. */
 function escape(text: string): string {
-  return oneLine(text).replace(/[^\p{L}\p{N} ./,()✖-]/gu, (mark) => `#${mark.codePointAt(0) ?? 0};`);
+  return oneLine(text).replace(/(?!:\d+$)[^\p{L}\p{N} ./,()✖-]/gu, (mark) => `#${mark.codePointAt(0) ?? 0};`);
 }

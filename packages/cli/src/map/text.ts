@@ -31,8 +31,8 @@ export function render(report: Report): string {
 }
 
 function describeEdge({ to, route, findings }: GraphEdge): string {
-  const child = to.label === route ? 'a child' : to.label;
-  const action = oneLine(to.kind === 'memory' ? `writes ${to.label}` : `spawns ${child} by the ${route} route`);
+  const how = to.kind === 'subagent' ? ` via ${route}` : '';
+  const action = oneLine(`${to.kind === 'memory' ? 'writes' : 'spawns'} ${to.label}${how}`);
   const rules = [...new Set(findings.map(({ rule }) => rule))];
   return rules.length > 0 ? `${action}  ${paint('red', `✖ ${rules.join(', ')}`)}` : action;
 }

@@ -3,7 +3,7 @@ import { NODE_HEIGHT, NODE_WIDTH, place, type Placed, type Point } from './layou
 import { markup, type Markup } from './markup.js';
 
 const LABEL_LETTERS = 22;
-const DETAIL_LETTERS = 28;
+const DETAIL_LETTERS = 30;
 
 export function diagram(graph: Graph): Markup {
   const { width, height, nodes, edges } = place(graph);

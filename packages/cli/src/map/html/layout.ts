@@ -27,7 +27,7 @@ export function place({ orchestrator, nodes, edges, levels }: Graph): Placed {
     rankdir: 'LR',
     nodesep: 18,
     edgesep: 10,
-    ranksep: 44,
+    ranksep: 64,
     marginx: 16,
     marginy: HEADING_HEIGHT,
   };
@@ -56,6 +56,14 @@ export function place({ orchestrator, nodes, edges, levels }: Graph): Placed {
     width: page.width ?? 0,
     height: page.height ?? 0,
     nodes: boxes.map(({ node, box: { x = 0, y = 0 } }) => ({ node, x, y })),
-    edges: labels.map(({ edge, box: { x = 0, y = 0, points = [] } }) => ({ edge, x, y, points })),
+    edges: labels.map(({ edge, box: { x = 0, y = 0, points = [] } }) => {
+      const [from, to] = [side(graph.node(edge.from.id), 1), side(graph.node(edge.to.id), -1)];
+      return { edge, x, y, points: [from, ...points.slice(1, -1), to] };
+    }),
   };
+}
+
+/** An arrow leaves a box on the right and enters on the left, where dagre would aim at its centre. */
+function side({ x = 0, y = 0 }: NodeLabel, direction: 1 | -1): Point {
+  return { x: x + (direction * NODE_WIDTH) / 2, y };
 }
