@@ -1,5 +1,6 @@
 import { edgeLabel, type Graph, type GraphNode } from '../graph.js';
-import { NODE_HEIGHT, NODE_WIDTH, place, type Placed, type Point } from './layout.js';
+import type { Point } from './dagre.js';
+import { NODE_HEIGHT, NODE_WIDTH, place, type Placed } from './layout.js';
 import { markup, type Markup } from './markup.js';
 
 const LABEL_LETTERS = 22;

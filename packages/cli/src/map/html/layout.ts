@@ -1,17 +1,12 @@
-import { Graph as Layout, layout, type EdgeLabel, type GraphLabel, type NodeLabel } from '@dagrejs/dagre';
 import stringWidth from 'fast-string-width';
 import { edgeLabel, type Graph, type GraphEdge, type GraphNode } from '../graph.js';
+import { dagre, type Box, type Point } from './dagre.js';
 
 export const NODE_WIDTH = 190;
 export const NODE_HEIGHT = 46;
 const LABEL_HEIGHT = 18;
 const LETTER_WIDTH = 7;
 const HEADING_HEIGHT = 44;
-
-export interface Point {
-  x: number;
-  y: number;
-}
 
 export interface Placed {
   width: number;
@@ -23,24 +18,17 @@ export interface Placed {
 /** Places each level in a column of its own, and memory in the last. Positions are centres. */
 export function place({ orchestrator, nodes, edges, levels }: Graph): Placed {
   const column = ({ level }: GraphNode) => (level === undefined ? levels.length : levels.indexOf(level));
-  const page: GraphLabel = {
-    rankdir: 'LR',
-    nodesep: 18,
-    edgesep: 10,
-    ranksep: 64,
-    marginx: 16,
-    marginy: HEADING_HEIGHT,
-  };
-  const graph = new Layout<GraphLabel, NodeLabel, EdgeLabel>({ multigraph: true }).setGraph(page);
+  const page: Box = { rankdir: 'LR', nodesep: 18, edgesep: 10, ranksep: 64, marginx: 16, marginy: HEADING_HEIGHT };
+  const graph = new dagre.Graph({ multigraph: true }).setGraph(page);
 
   const boxes = nodes.map((node) => {
-    const box: NodeLabel = { width: NODE_WIDTH, height: NODE_HEIGHT };
+    const box: Box = { width: NODE_WIDTH, height: NODE_HEIGHT };
     graph.setNode(node.id, box);
     return { node, box };
   });
   const labels = edges.map((edge) => {
     const size = { width: stringWidth(edgeLabel(edge)) * LETTER_WIDTH, height: LABEL_HEIGHT };
-    const box: EdgeLabel = { ...size, labelpos: 'c', minlen: column(edge.to) - column(edge.from) };
+    const box: Box = { ...size, labelpos: 'c', minlen: column(edge.to) - column(edge.from) };
     graph.setEdge(edge.from.id, edge.to.id, box, edge.id);
     return { edge, box };
   });
@@ -51,7 +39,7 @@ export function place({ orchestrator, nodes, edges, levels }: Graph): Placed {
     if (column(node) > 0 && !started.has(node)) graph.setEdge(orchestrator.id, node.id, { minlen: column(node) });
   }
 
-  layout(graph);
+  dagre.layout(graph);
   return {
     width: page.width ?? 0,
     height: page.height ?? 0,
@@ -64,6 +52,6 @@ export function place({ orchestrator, nodes, edges, levels }: Graph): Placed {
 }
 
 /** An arrow leaves a box on the right and enters on the left, where dagre would aim at its centre. */
-function side({ x = 0, y = 0 }: NodeLabel, direction: 1 | -1): Point {
+function side({ x = 0, y = 0 }: Box, direction: 1 | -1): Point {
   return { x: x + (direction * NODE_WIDTH) / 2, y };
 }
