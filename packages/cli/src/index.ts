@@ -21,6 +21,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ['check', async () => (await import('./commands/check.js')).check],
   ['map', async () => (await import('./commands/map.js')).map],
   ['init', async () => (await import('./commands/init.js')).init],
+  ['fix', async () => (await import('./commands/fix.js')).fix],
   ['run', async () => (await import('./commands/run.js')).run],
 ]);
 

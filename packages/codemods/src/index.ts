@@ -1,1 +1,2 @@
-export {};
+export type { FileChange, Remark, RetrofitOptions, RetrofitResult } from './result.js';
+export { retrofit } from './retrofit.js';

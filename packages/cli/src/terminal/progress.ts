@@ -23,9 +23,15 @@ export function withProgress<T>(job: (onProgress?: OnProgress) => T, terminal: T
     terminal.write(ERASE_LINE + line.slice(0, (terminal.columns || 80) - 1));
   }
 
-  try {
-    return job(draw);
-  } finally {
+  function erase(): void {
     if (frames > 0) terminal.write(ERASE_LINE);
+  }
+
+  try {
+    const result = job(draw);
+    if (result instanceof Promise) result.then(erase, erase);
+    return result;
+  } finally {
+    erase();
   }
 }

@@ -1,0 +1,129 @@
+// What a name stands for, as far as one file shows.
+import type * as ES from 'oxc-parser';
+import { childrenOf, isCall, isFunction, isNullish, nameOf, propertyOf, requiredBy, withoutTypes } from './nodes.js';
+import type { Source } from './source.js';
+
+const MAX_STEPS = 16;
+
+/** The identifier that declares `name` for the code at `node`. */
+export function declarationOf(source: Source, node: ES.Node, name: string): ES.Node | undefined {
+  const around = source.ancestorsOf(node);
+  const found = source.mentionsOf(name).flatMap((id) => {
+    const scope = scopeOf(source, id);
+    return scope && around.includes(scope) ? { id, distance: around.indexOf(scope) } : [];
+  });
+  return found.sort((a, b) => a.distance - b.distance)[0]?.id;
+}
+
+/** Undefined for an identifier that declares nothing. */
+function scopeOf(source: Source, id: ES.Node): ES.Node | undefined {
+  const parent = source.parentOf(id);
+  const nearest = (test: (node: ES.Node) => boolean) =>
+    (parent && source.ancestorsOf(parent).find(test)) ?? source.program;
+  const isBlock = ({ type }: ES.Node): boolean => /^(?:Block|Switch|For\w*)Statement$|Block$/.test(type);
+  if (!parent) return undefined;
+  if (isFunction(parent) && (parent.params as ES.Node[]).includes(id)) return parent;
+  switch (parent.type) {
+    case 'ImportSpecifier':
+    case 'ImportDefaultSpecifier':
+    case 'ImportNamespaceSpecifier':
+    case 'TSImportEqualsDeclaration':
+      return source.program;
+    case 'VariableDeclarator': {
+      const { kind } = source.parentOf(parent) as ES.VariableDeclaration;
+      return parent.id === id ? nearest(kind === 'var' ? isFunction : isBlock) : undefined;
+    }
+    case 'FunctionDeclaration':
+    case 'TSDeclareFunction':
+    case 'ClassDeclaration':
+    case 'TSInterfaceDeclaration':
+    case 'TSTypeAliasDeclaration':
+      return parent.id === id ? nearest(isBlock) : undefined;
+    case 'FunctionExpression':
+    case 'CatchClause':
+      return id.type === 'BlockStatement' ? undefined : parent;
+    case 'AssignmentPattern':
+      return parent.left === id ? scopeOf(source, parent) : undefined;
+    case 'Property':
+      return parent.value === id ? scopeOf(source, parent) : undefined;
+    case 'ObjectPattern':
+    case 'ArrayPattern':
+    case 'RestElement':
+    case 'TSParameterProperty':
+      return scopeOf(source, parent);
+    default:
+      return undefined;
+  }
+}
+
+/** The expression or function behind a variable or a field that never changes. Otherwise the node itself. */
+export function definitionOf(source: Source, given: ES.Node, steps = MAX_STEPS): ES.Node {
+  const node = withoutTypes(given);
+  const next = steps > 0 ? behind(source, node, steps - 1) : undefined;
+  return next ? definitionOf(source, next, steps - 1) : node;
+}
+
+function behind(source: Source, node: ES.Node, steps: number): ES.Node | null | undefined {
+  if (node.type === 'MemberExpression') {
+    const object = definitionOf(source, node.object, steps);
+    return object.type === 'ObjectExpression' ? propertyOf(object, nameOf(node) ?? '')?.value : undefined;
+  }
+  if (isCall(node)) return source.textOf(node.callee) === 'Object.freeze' ? node.arguments[0] : undefined;
+  if (node.type !== 'Identifier') return undefined;
+  const id = declarationOf(source, node, node.name);
+  const parent = id && source.parentOf(id);
+  if (parent?.type === 'FunctionDeclaration') return parent.id === id ? parent : undefined;
+  if (parent?.type !== 'VariableDeclarator') return undefined;
+  const isChanged = source
+    .mentionsOf(node.name)
+    .some((use) => isWrittenTo(source, use) && declarationOf(source, use, node.name) === id);
+  return isChanged ? undefined : parent.init;
+}
+
+function isWrittenTo(source: Source, node: ES.Node): boolean {
+  const parent = source.parentOf(node);
+  if (!parent) return false;
+  if (parent.type === 'AssignmentExpression') return parent.left === node;
+  if (parent.type === 'MemberExpression') return parent.object === node && isWrittenTo(source, parent);
+  if (isCall(parent)) return source.textOf(parent.callee) === 'Object.assign' && parent.arguments[0] === node;
+  return withoutTypes(parent) !== parent && isWrittenTo(source, parent);
+}
+
+/** Whether an object has a key. Undefined when this file does not show it. */
+export function hasKey(source: Source, node: ES.Node, key: string, steps = MAX_STEPS): boolean | undefined {
+  const value = definitionOf(source, node);
+  if (isNullish(value)) return false;
+  let parts: ES.Node[];
+  if (value.type === 'ObjectExpression') {
+    if (propertyOf(value, key)) return true;
+    parts = value.properties.flatMap((each) => (each.type === 'SpreadElement' ? each.argument : []));
+  } else if (value.type === 'ConditionalExpression') parts = [value.consequent, value.alternate];
+  else if (value.type === 'LogicalExpression') parts = value.operator === '&&' ? [value.right] : childrenOf(value);
+  else return undefined;
+
+  const answers = parts.map((part) => (steps > 0 ? hasKey(source, part, key, steps - 1) : undefined));
+  if (answers.every((answer) => answer === false)) return false;
+  return value.type === 'ObjectExpression' && answers.includes(true) ? true : undefined;
+}
+
+/** The module and the dotted name that an expression was imported by. The default export has no name. */
+export function importOf(source: Source, given: ES.Node): { specifier: string; name: string } | undefined {
+  const node = definitionOf(source, given);
+  const member = (from: ReturnType<typeof importOf>, name: string | undefined) =>
+    from && name !== undefined ? { ...from, name: from.name === '' ? name : `${from.name}.${name}` } : undefined;
+  const required = requiredBy(node);
+  if (required !== undefined) return { specifier: required, name: '' };
+  if (node.type === 'MemberExpression') return member(importOf(source, node.object), nameOf(node));
+
+  const id = node.type === 'Identifier' ? declarationOf(source, node, node.name) : undefined;
+  const [parent, holder, declarator] = id ? source.ancestorsOf(id) : [];
+  if (holder?.type === 'ImportDeclaration') {
+    const name = parent?.type === 'ImportSpecifier' ? source.textOf(parent.imported) : '';
+    return { specifier: holder.source.value, name };
+  }
+  if (parent?.type === 'TSImportEqualsDeclaration' && parent.moduleReference.type === 'TSExternalModuleReference')
+    return { specifier: parent.moduleReference.expression.value, name: '' };
+  if (parent?.type !== 'Property' || declarator?.type !== 'VariableDeclarator') return undefined;
+  const specifier = requiredBy(declarator.init);
+  return specifier === undefined ? undefined : member({ specifier, name: '' }, nameOf(parent));
+}

@@ -1,0 +1,12 @@
+// The one place that decides an edit, for both `fix` and the editor. It needs no type checker.
+export { DepthKey } from '../sites/depth-key.js';
+export { rateFindings } from '../workspace/rules.js';
+export { editAgentFile } from './agent-files.js';
+export { findAllowAll } from './environment.js';
+export { addOptionalKey, importedCallee, listsKeysOf, localParameterType } from './option-types.js';
+export { removeOrphan } from './orphans.js';
+export { kitSpecifier } from './packages.js';
+export { planEdits } from './plan.js';
+export { siteOf, type Site, type Typing } from './site.js';
+export { Source } from './source.js';
+export { applyEdits, inOrder, offsetBefore, type TextEdit } from './text-edits.js';

@@ -1,0 +1,39 @@
+// What is installed around an edited file.
+import fs from 'node:fs';
+import path from 'node:path';
+import { findUp } from '@subagent-doctrine/policy';
+
+const SCOPE = '@subagent-doctrine';
+/** An install from a git URL is this one package, with the others as its subpaths. */
+const WHOLE_KIT = 'subagent-doctrine-workspace';
+
+interface Manifest {
+  type?: string;
+  version?: string;
+}
+
+function nearestManifest(file: string, name: string): Manifest | undefined {
+  const folder = findUp(path.dirname(file), (each) => fs.existsSync(path.join(each, name)));
+  if (folder === undefined) return undefined;
+  try {
+    return JSON.parse(fs.readFileSync(path.join(folder, name), 'utf8')) as Manifest;
+  } catch {
+    return {};
+  }
+}
+
+export const installed = (file: string, name: string): Manifest | undefined =>
+  nearestManifest(file, `node_modules/${name}/package.json`);
+
+export const isInModulePackage = (file: string): boolean => nearestManifest(file, 'package.json')?.type === 'module';
+
+/** How a file imports a part of the kit, such as "runtime-asserts" or "adapters/ai". */
+export function kitSpecifier(file: string, part: string): { specifier: string; missingPackage?: string } {
+  const name = `${SCOPE}/${part.replace(/\/.*/, '')}`;
+  if (installed(file, name)) return { specifier: `${SCOPE}/${part}` };
+  if (installed(file, WHOLE_KIT)) return { specifier: `${WHOLE_KIT}/${part}` };
+  return { specifier: `${SCOPE}/${part}`, missingPackage: name };
+}
+
+export const namesKitPart = (specifier: string, part: string): boolean =>
+  specifier === `${SCOPE}/${part}` || specifier === `${WHOLE_KIT}/${part}`;

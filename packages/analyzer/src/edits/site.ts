@@ -1,0 +1,37 @@
+import type { Finding, Place, Repair, Spawn } from '../report.js';
+
+/** One edit to make. */
+export interface Site {
+  repair: Repair;
+  /** The call or the value that `repair` speaks of. */
+  at: Place;
+  /** The innermost spawn around it, where the caller knows that. */
+  spawn?: Spawn;
+  /** The call is to a project function that hands its parameters on. */
+  isWrapperCall?: boolean;
+  /** The edit takes credentials away, where otherwise it would add the depth. */
+  stripsCredentials?: boolean;
+  /** What the callee's types allow, where a type checker was asked. */
+  typing?: Typing;
+}
+
+export interface Typing {
+  /** The spelling of the depth key that the options type already has. */
+  key?: string;
+  /** The parameter takes only strings: as the depth, or as the values of an environment. */
+  takesStrings?: boolean;
+  /** The options type lacks the key and cannot be given it. */
+  isClosed?: boolean;
+  /** Why no edit would compile. */
+  obstacle?: string;
+}
+
+export function siteOf(finding: Finding): Site {
+  const { repair = { kind: 'manual', reason: 'There is no edit for it.' }, repairAt, chain, rule } = finding;
+  return {
+    repair,
+    at: repairAt ?? finding,
+    isWrapperCall: chain.length > 0 && repairAt === undefined,
+    stripsCredentials: rule === 'no-context-leak',
+  };
+}

@@ -1,0 +1,116 @@
+import type * as ES from 'oxc-parser';
+import { parseSource } from '../extract/parse.js';
+import { cached } from '../maps.js';
+import { childrenOf, isString } from './nodes.js';
+
+export interface Style {
+  quote: string;
+  semicolon: string;
+  newline: string;
+  /** What stands inside the braces of an object on one line. */
+  padding: string;
+}
+
+const ENDS_IN_SEMICOLON = /^(?:Import|Variable)Declaration$|^(?:Expression|Return|Throw)Statement$/;
+
+/** A parsed file, with the habits of whoever wrote it. */
+export class Source {
+  readonly program: ES.Program;
+  readonly comments: ES.Comment[];
+  /** Every node, each before its children. */
+  readonly nodes: ES.Node[];
+  readonly style: Style;
+  readonly isTypeScript: boolean;
+  readonly #parents = new Map<ES.Node, ES.Node>();
+  readonly #starts = new Map<number, ES.Node[]>();
+  readonly #mentions = new Map<string, ES.Node[]>();
+  readonly #commentStarts: Map<number, number>;
+
+  constructor(
+    readonly file: string,
+    readonly text: string,
+  ) {
+    ({ program: this.program, comments: this.comments } = parseSource(file, text));
+    this.isTypeScript = /\.[cm]?tsx?$/.test(file);
+    this.#commentStarts = new Map(this.comments.map(({ start, end }) => [end, start]));
+    this.nodes = [this.program];
+    for (const node of this.nodes) {
+      for (const child of childrenOf(node)) {
+        this.#parents.set(child, node);
+        this.nodes.push(child);
+        cached(this.#starts, child.start, () => []).push(child);
+        if (isVariable(child, node)) cached(this.#mentions, child.name, () => []).push(child);
+      }
+    }
+    this.style = styleOf(this.nodes, text);
+  }
+
+  textOf({ start, end }: ES.Span): string {
+    return this.text.slice(start, end);
+  }
+
+  /** The innermost node with exactly this span. */
+  nodeAt({ start, end }: ES.Span): ES.Node | undefined {
+    return this.#starts.get(start)?.findLast((node) => node.end === end);
+  }
+
+  parentOf(node: ES.Node): ES.Node | undefined {
+    return this.#parents.get(node);
+  }
+
+  /** The nearest first. */
+  ancestorsOf(node: ES.Node): ES.Node[] {
+    const ancestors: ES.Node[] = [];
+    for (let next = this.parentOf(node); next; next = this.parentOf(next)) ancestors.push(next);
+    return ancestors;
+  }
+
+  /** The identifiers that declare or use a variable of this name, in any scope. */
+  mentionsOf(name: string): ES.Node[] {
+    return this.#mentions.get(name) ?? [];
+  }
+
+  /** Where the code before an offset ends, without the space and the comments between. */
+  codeEndBefore(offset: number): number {
+    for (let end = offset; ; end--) {
+      while (this.#commentStarts.has(end)) end = this.#commentStarts.get(end) ?? 0;
+      if (!/\s/.test(this.text.charAt(end - 1))) return end;
+    }
+  }
+
+  /** The end of the line, if only space and comments stand between. */
+  lineEndAfter(offset: number): number | undefined {
+    const rest = /(?:[ \t]|\/\*(?:(?!\*\/)[^])*\*\/)*(?:\/\/.*)?(?=[\r\n]|$)/y;
+    rest.lastIndex = offset;
+    return rest.test(this.text) ? rest.lastIndex : undefined;
+  }
+
+  /** The indentation before an offset, if nothing else is before it on its line. */
+  indentBefore(offset: number): string | undefined {
+    const before = this.text.slice(offset === 0 ? 0 : this.text.lastIndexOf('\n', offset - 1) + 1, offset);
+    return /^[ \t]*$/.test(before) ? before : undefined;
+  }
+}
+
+function isVariable(node: ES.Node, parent: ES.Node): node is ES.Node & { name: string } {
+  if (node.type !== 'Identifier' && node.type !== 'JSXIdentifier') return false;
+  if (parent.type === 'ImportSpecifier') return parent.local === node;
+  if (!('computed' in parent) || parent.computed) return true;
+  return 'key' in parent ? parent.key !== node : !('property' in parent) || parent.property !== node;
+}
+
+function styleOf(nodes: ES.Node[], text: string): Style {
+  const mostly = (votes: boolean[]): boolean => votes.filter(Boolean).length * 2 >= votes.length;
+  const attributes = new Set<unknown>(nodes.map((node) => node.type === 'JSXAttribute' && node.value));
+  const strings = nodes.filter((node) => isString(node) && !attributes.has(node));
+  const statements = nodes.filter(({ type }) => ENDS_IN_SEMICOLON.test(type));
+  const objects = nodes.filter(
+    ({ type, start }) => type === 'ObjectExpression' && /[^\r\n}]/.test(text.charAt(start + 1)),
+  );
+  return {
+    quote: mostly(strings.map(({ start }) => text[start] === "'")) ? "'" : '"',
+    semicolon: mostly(statements.map(({ end }) => text[end - 1] === ';')) ? ';' : '',
+    newline: /\r?\n/.exec(text)?.[0] ?? '\n',
+    padding: mostly(objects.map(({ start }) => text[start + 1] === ' ')) ? ' ' : '',
+  };
+}

@@ -1,0 +1,106 @@
+import { displayPath, realPath } from '@subagent-doctrine/analyzer';
+import { retrofit, type Remark, type RetrofitResult } from '@subagent-doctrine/codemods';
+import { HELP, parseFlags } from '../flags.js';
+import { noteErrors } from '../inspect-paths.js';
+import { oneLine, paint, printable } from '../terminal/output.js';
+import { withProgress } from '../terminal/progress.js';
+import { count } from '../words.js';
+
+const USAGE = `Usage: subagent-doctrine fix [paths] [options]
+
+Gives each spawn under the paths (default: this folder) a depth that the runtime computes.
+
+Options:
+  --dry-run             Print a unified diff and write nothing
+  --force               Write even if git has uncommitted changes
+  --strip-credentials   Let a child process keep only the credentials that its call names
+  --config FILE         Use this config, not the nearest subagent-doctrine.json
+
+Exit status: 0 done, 1 sites remain that need a person, 2 a file could not be read or written, or nothing was tried.
+`;
+
+const FLAGS = {
+  ...HELP,
+  'dry-run': { type: 'boolean', default: false },
+  force: { type: 'boolean' },
+  'strip-credentials': { type: 'boolean', default: false },
+  config: { type: 'string' },
+} as const;
+
+interface Run {
+  cwd: string;
+  dryRun: boolean;
+  stripCredentials: boolean;
+}
+
+export async function fix(args: string[]): Promise<number> {
+  const { values: flags, positionals: paths } = parseFlags('fix', args, FLAGS);
+  if (flags.help) {
+    process.stdout.write(USAGE);
+    return 0;
+  }
+  const run = { cwd: realPath(process.cwd()), dryRun: flags['dry-run'], stripCredentials: flags['strip-credentials'] };
+  const result = await withProgress((onProgress) =>
+    retrofit({ ...run, paths, force: flags.force, config: flags.config, onProgress }),
+  );
+
+  // A dry run's stdout is a patch and nothing else, for `git apply`.
+  for (const { diff } of run.dryRun ? result.changes : [])
+    process.stdout.write(process.stdout.isTTY ? colored(diff) : diff);
+  (run.dryRun ? process.stderr : process.stdout).write(summary(result, run));
+  noteErrors('error', result.errors, run.cwd);
+  if (result.errors.length > 0) return 2;
+  return result.left.length > 0 ? 1 : 0;
+}
+
+function colored(diff: string): string {
+  return printable(diff.replaceAll('\r\n', '\n')).replace(/^[+-].*/gm, (line) =>
+    paint(line.startsWith('+') ? 'green' : 'red', line),
+  );
+}
+
+function summary(result: RetrofitResult, run: Run): string {
+  const { changes, left, unresolved, decisions } = result;
+  const place = ({ file, line }: Remark): string => `${displayPath(run.cwd, file)}:${line}`;
+  const listed = (remark: Remark): string => `${place(remark)}  ${remark.message}`;
+  const sites = changes.reduce((total, change) => total + change.sites, 0);
+  const sections: [heading: string, lines: string[]][] = [
+    [
+      `${run.dryRun ? 'Would change' : 'Changed'} ${count(sites, 'site')} in ${count(changes.length, 'file')}:`,
+      changes.map(
+        ({ file, sites }) => `${displayPath(run.cwd, file)}  ${sites > 0 ? count(sites, 'site') : 'an options type'}`,
+      ),
+    ],
+    [`Could not fix ${count(left.length, 'site')}:`, left.map(listed)],
+    [`Left ${count(unresolved.length, 'site')} that cannot be seen into:`, unresolved.map(listed)],
+    [
+      `Left ${count(decisions.length, 'finding')} for you to decide:`,
+      decisions.map((each) => `${place(each)}  ${each.rule}  ${each.message}`),
+    ],
+    ['Next:', nextSteps(result, run)],
+  ];
+  const shown = sections
+    .filter(([, lines]) => lines.length > 0)
+    .map(([heading, lines]) => [heading, ...lines.map((line) => `  ${oneLine(line)}`)].join('\n'));
+  return `${[...(changes.length === 0 ? ['Nothing was changed.'] : []), ...shown].join('\n\n')}\n`;
+}
+
+function nextSteps({ changes, missingPackages, preload }: RetrofitResult, { stripCredentials }: Run): string[] {
+  const code = changes.filter(({ file }) => !file.endsWith('.md'));
+  const steps: string[] = [];
+  if (missingPackages.length > 0)
+    steps.push(`Install what the new code imports: npm install ${missingPackages.join(' ')}`);
+  if (code.length > 0) steps.push(`Preload the guard when you start the orchestrator: node --require ${preload}`);
+  if (code.some(({ after }) => after.includes('subagentEnv'))) {
+    const name = 'Name the credentials that child processes need under "context.allowEnv" in the config';
+    steps.push(
+      ...(stripCredentials
+        ? [`${name}. They now get no others.`]
+        : [
+            'Child processes keep every credential for now, which no-context-leak reports.',
+            `${name}, then run "fix --strip-credentials".`,
+          ]),
+    );
+  }
+  return steps;
+}

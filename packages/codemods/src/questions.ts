@@ -1,0 +1,69 @@
+// What must be known about a callee's types before its call can be edited.
+import fs from 'node:fs';
+import path from 'node:path';
+import { importedCallee, type Source } from '@subagent-doctrine/analyzer/edits';
+import { findUp, type Config } from '@subagent-doctrine/policy';
+import type { Task } from './sites.js';
+
+export interface Question {
+  file: string;
+  tsconfig: string | undefined;
+  call: { start: number; end: number };
+  argument: number;
+  /** From the argument to the new value. It is empty where the argument is that value. */
+  path: string[];
+  value: 'depth' | 'env';
+}
+
+/** Calls of one imported function share a question, so the type checker loads one of their files and not all. */
+export function questionsFor(tasks: Task[], sourceOf: (file: string) => Source, config: Config): Map<Task, Question> {
+  const tsconfigs = new Map<string, string | undefined>();
+  const shared = new Map<string, Question>();
+  const questions = new Map<Task, Question>();
+  for (const task of tasks) {
+    const slot = slotOf(task, config);
+    if (!slot) continue;
+    const { file, start, end } = task.at;
+    const folder = path.dirname(file);
+    if (!tsconfigs.has(folder)) tsconfigs.set(folder, findTsconfig(folder));
+    const tsconfig = tsconfigs.get(folder);
+    const source = sourceOf(file);
+    if (!isTypeChecked(source, tsconfig)) continue;
+
+    const { specifier, name } = importedCallee(source, task) ?? {};
+    const module = specifier?.startsWith('.') ? path.resolve(folder, specifier) : specifier;
+    const key = JSON.stringify([tsconfig, slot, module === undefined ? [file, start, end] : [module, name]]);
+    const question = shared.get(key) ?? { file, tsconfig, call: { start, end }, ...slot };
+    shared.set(key, question);
+    questions.set(task, question);
+  }
+  return questions;
+}
+
+function slotOf(
+  { repair, isWrapperCall }: Task,
+  { depth }: Config,
+): Pick<Question, 'argument' | 'path' | 'value'> | undefined {
+  if (repair.kind === 'options')
+    return { argument: repair.argument, path: [...repair.path, repair.key ?? depth.key], value: 'depth' };
+  if (repair.kind === 'positional') return { argument: repair.argument, path: [], value: 'depth' };
+  return repair.kind === 'env' && isWrapperCall
+    ? { argument: repair.argument, path: repair.path, value: 'env' }
+    : undefined;
+}
+
+function findTsconfig(start: string): string | undefined {
+  const configIn = (folder: string): string | undefined =>
+    ['tsconfig.json', 'jsconfig.json'].map((name) => path.join(folder, name)).find((file) => fs.existsSync(file));
+  const folder = findUp(start, (each) => configIn(each) !== undefined);
+  return folder === undefined ? undefined : configIn(folder);
+}
+
+/** `checkJs` may come from a config that this one extends, which only the type checker will read. */
+function isTypeChecked({ isTypeScript, text }: Source, tsconfig: string | undefined): boolean {
+  return (
+    isTypeScript ||
+    text.includes('@ts-check') ||
+    (tsconfig !== undefined && /"(?:checkJs|extends)"/.test(fs.readFileSync(tsconfig, 'utf8')))
+  );
+}

@@ -1,0 +1,120 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { displayPath, inspect, isInside, realPath, type Inspection, type Place } from '@subagent-doctrine/analyzer';
+import { kitSpecifier } from '@subagent-doctrine/analyzer/edits';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { bomOf, writeChanges } from './files.js';
+import { assertCleanTrees } from './git.js';
+import type { FileChange, Remark, RetrofitOptions, RetrofitResult } from './result.js';
+import { Revisions } from './revisions.js';
+import { Rewrite } from './rewrite.js';
+import type { Scope } from './scope.js';
+import { credentialTasks, depthTasks, findingsIn, isDecision } from './sites.js';
+
+type Outcome = Omit<RetrofitResult, 'preload'>;
+
+/**
+ * Gives every spawn under the paths a depth that the runtime computes.
+ * Rejects, with nothing written, for a broken config, paths with no files, and a dirty git tree.
+ */
+export async function retrofit(options: RetrofitOptions = {}): Promise<RetrofitResult> {
+  const cwd = realPath(path.resolve(options.cwd ?? '.'));
+  const inspection = inspect({ ...options, cwd });
+  if (inspection.files.length + inspection.errors.length === 0) {
+    const reasons = inspection.skipped.map(
+      ({ file, reason }) => `${file === cwd ? 'this folder' : displayPath(cwd, file)} ${reason}`,
+    );
+    throw new Error(`No files to fix: ${reasons.join('; ')}.`);
+  }
+  if (!options.dryRun && !options.force)
+    assertCleanTrees([...new Set(inspection.files.map((file) => path.dirname(file)))]);
+
+  const outcomes: Outcome[] = [];
+  for (const scope of scopesOf(inspection, options)) outcomes.push(await rewriteProject(scope, cwd, options));
+  const joined = <T extends { file: string }>(pick: (outcome: Outcome) => T[]): T[] =>
+    outcomes.flatMap(pick).sort(byFile);
+  const changes = joined((outcome) => outcome.changes);
+  const unwritten = options.dryRun ? [] : await writeChanges(changes);
+
+  return {
+    changes: changes.filter(({ file }) => !unwritten.some((error) => error.file === file)),
+    left: joined((outcome) => outcome.left),
+    unresolved: joined((outcome) => outcome.unresolved),
+    decisions: joined((outcome) => outcome.decisions),
+    errors: [...inspection.errors, ...joined((outcome) => outcome.errors), ...unwritten],
+    missingPackages: [...new Set(outcomes.flatMap((outcome) => outcome.missingPackages))].sort(),
+    preload: kitSpecifier(changes[0]?.file ?? path.join(cwd, 'package.json'), 'runtime-asserts/register').specifier,
+  };
+}
+
+/** Each file goes to the innermost project that holds it. */
+function scopesOf({ workspaces, files, targets }: Inspection, { onProgress }: RetrofitOptions): Scope[] {
+  const unclaimed = new Set(files);
+  return workspaces
+    .toSorted((a, b) => b.location.root.length - a.location.root.length)
+    .flatMap((workspace) => {
+      const own = new Set([...workspace.files.keys()].filter((file) => unclaimed.delete(file)));
+      const declaresOwnTypes = (file: string): boolean =>
+        /\.d\.[cm]?ts$/.test(file) &&
+        targets.some((target) => isInside(target, file)) &&
+        workspace.filter.whyNotPath(file.replace(/\.d(?=\.\w+$)/, ''), false) === undefined;
+      const owns = (file: string): boolean => own.has(file) || declaresOwnTypes(file);
+      const { policy, project } = workspace;
+      return own.size === 0
+        ? []
+        : { workspace, config: policy.config, files: own, owns, revisions: new Revisions(project), onProgress };
+    });
+}
+
+async function rewriteProject(scope: Scope, cwd: string, options: RetrofitOptions): Promise<Outcome> {
+  const { dryRun = false, stripCredentials = false } = options;
+  const {
+    workspace: { project },
+    files,
+    revisions,
+  } = scope;
+  const steps = stripCredentials ? [depthTasks, credentialTasks] : [depthTasks];
+  const rewrite = new Rewrite(scope);
+  for (const step of steps) await rewrite.settle(step);
+  rewrite.removeOrphans();
+
+  const remark = ({ file, line, start }: Place, message: string): Remark => {
+    if (!dryRun || revisions.originalOf(file) === revisions.textOf(file)) return { file, line, message };
+    const above = (revisions.originalOf(file) ?? '').slice(0, revisions.originalOffset(file, start));
+    return { file, line: above.split(/\r\n?|\n/).length, message };
+  };
+  const left = steps.flatMap((step) => step(project, files));
+  return {
+    changes: revisions.files.map((file) => changeOf(file, revisions, rewrite.edited.get(file)?.size ?? 0, cwd)),
+    left: left.map((task) => remark(task.reportedAt, rewrite.reasonFor(task))),
+    unresolved: project
+      .analyze()
+      .unresolved.filter(({ file }) => files.has(file))
+      .map((site) => remark(site, site.reason)),
+    decisions: findingsIn(project, files)
+      .filter((finding) => isDecision(finding, stripCredentials))
+      .map((finding) => ({ ...remark(finding, finding.problem), rule: finding.rule })),
+    errors: [...rewrite.errors].map(([file, message]) => ({ file, line: 1, message })),
+    missingPackages: [...rewrite.parts].flatMap(([file, parts]) =>
+      parts.flatMap((part) => kitSpecifier(file, part).missingPackage ?? []),
+    ),
+  };
+}
+
+function changeOf(file: string, revisions: Revisions, sites: number, cwd: string): FileChange {
+  const [before = '', after = ''] = [revisions.originalOf(file), revisions.textOf(file)];
+  return {
+    file,
+    sites,
+    before,
+    after,
+    get diff() {
+      const name = displayPath(cwd, file);
+      const bom = bomOf(fs.readFileSync(file));
+      const layout = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+      return createTwoFilesPatch(`a/${name}`, `b/${name}`, bom + before, bom + after, undefined, undefined, layout);
+    },
+  };
+}
+
+const byFile = (a: { file: string }, b: { file: string }): number => (a.file === b.file ? 0 : a.file < b.file ? -1 : 1);

@@ -1,0 +1,117 @@
+// Edits a project in memory, and keeps only the edits that the analyzer then confirms.
+import { parseSource, type Project } from '@subagent-doctrine/analyzer';
+import { removeOrphan, Source, type TextEdit } from '@subagent-doctrine/analyzer/edits';
+import { whyUnwritable } from './files.js';
+import { planRound, type Round } from './round.js';
+import type { Scope } from './scope.js';
+import type { Task } from './sites.js';
+
+type FindTasks = (project: Project, files: ReadonlySet<string>) => Task[];
+
+const NO_EFFECT = 'The usual edit would not settle the finding, because the value is put together elsewhere.';
+
+export class Rewrite {
+  /** Why a file that needs edits cannot have them. */
+  readonly errors = new Map<string, string>();
+  /** For each file, where its edited sites started. */
+  readonly edited = new Map<string, Set<number>>();
+  /** For each file, the parts of the kit that it now imports. */
+  readonly parts = new Map<string, string[]>();
+  /** Every site is tried once. One that is still found afterwards is left for this reason. */
+  readonly #reasons = new Map<string, string>();
+  /** The words in the code that was replaced, by file. */
+  readonly #replaced = new Map<string, Set<string>>();
+
+  constructor(private readonly scope: Scope) {}
+
+  /** Goes on until nothing is left to try, since one edit can uncover the next, and a second run must change nothing. */
+  async settle(find: FindTasks): Promise<void> {
+    const { workspace, files, revisions } = this.scope;
+    const isNew = (task: Task): boolean => !this.#reasons.has(this.#keyOf(task));
+    let tasks = find(workspace.project, files);
+    while ((tasks = tasks.filter((task) => isNew(task) && this.#mayEdit(task))).length > 0) {
+      const round = await planRound(tasks, {
+        ...this.scope,
+        owns: (file) => this.scope.owns(file) && !this.errors.has(file),
+      });
+      for (const [task, reason] of round.left) this.#reasons.set(this.#keyOf(task), reason);
+      const tried = tasks
+        .filter(isNew)
+        .map((task) => ({
+          task,
+          key: this.#keyOf(task),
+          start: revisions.originalOffset(task.at.file, task.at.start),
+        }));
+
+      for (const [file, { text, edits }] of round.files) revisions.apply(file, text, edits);
+      const remaining = find(workspace.project, files);
+      const stubborn = new Set(remaining.map((task) => this.#keyOf(task)));
+      const failed = tried.filter(({ key }) => stubborn.has(key));
+      const isBroken = this.#noteBrokenFiles(round);
+      if (failed.length > 0 || isBroken) {
+        for (const file of round.files.keys()) revisions.undo(file);
+        for (const { key } of failed) this.#reasons.set(key, NO_EFFECT);
+        continue;
+      }
+      for (const { task, key, start } of tried) {
+        this.#reasons.set(key, NO_EFFECT);
+        this.edited.set(task.at.file, (this.edited.get(task.at.file) ?? new Set<number>()).add(start));
+      }
+      for (const [file, { text, edits, parts }] of round.files) {
+        this.parts.set(file, [...(this.parts.get(file) ?? []), ...parts]);
+        this.#noteReplaced(file, text, edits);
+      }
+      tasks = remaining;
+    }
+  }
+
+  removeOrphans(): void {
+    const { revisions } = this.scope;
+    for (const [file, names] of this.#replaced) {
+      for (let text; (text = revisions.textOf(file)) !== undefined;) {
+        const edit = removeOrphan(new Source(file, text), names);
+        if (!edit) break;
+        revisions.apply(file, text, [edit]);
+        this.#noteReplaced(file, text, [edit]);
+      }
+    }
+  }
+
+  reasonFor(task: Task): string {
+    return this.#reasons.get(this.#keyOf(task)) ?? NO_EFFECT;
+  }
+
+  /** It stays the same while the code around the site changes. */
+  #keyOf({ reportedAt: { file, start }, repair, stripsCredentials = false }: Task): string {
+    return [file, this.scope.revisions.originalOffset(file, start), repair.kind, stripsCredentials].join();
+  }
+
+  #mayEdit(task: Task): boolean {
+    const { file } = task.at;
+    const isOwn = this.scope.files.has(file);
+    const problem = isOwn ? (this.errors.get(file) ?? whyUnwritable(file)) : undefined;
+    if (isOwn && problem === undefined) return true;
+    if (problem !== undefined) this.errors.set(file, problem);
+    this.#reasons.set(this.#keyOf(task), problem ?? 'Its edit belongs in a function outside the given paths.');
+    return false;
+  }
+
+  #noteBrokenFiles({ files }: Round): boolean {
+    const { workspace, revisions } = this.scope;
+    const unparsed = new Set(workspace.project.analyze().errors.map(({ file }) => file));
+    const broken = [...files.keys()].filter((file) =>
+      workspace.project.has(file) ? unparsed.has(file) : parseSource(file, revisions.textOf(file) ?? '').error,
+    );
+    for (const file of broken) this.errors.set(file, 'The file would not parse after its edits.');
+    return broken.length > 0;
+  }
+
+  #noteReplaced(file: string, text: string, edits: TextEdit[]): void {
+    if (file.endsWith('.md')) return;
+    for (const { start, end } of edits) {
+      const code = text.slice(start, end).replace(/(["'])(?:\\.|(?!\1).)*\1/g, '');
+      for (const [word] of code.matchAll(/[\p{ID_Start}$_][\p{ID_Continue}$]*/gu))
+        this.#replaced.set(file, (this.#replaced.get(file) ?? new Set<string>()).add(word));
+    }
+  }
+}

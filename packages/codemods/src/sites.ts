@@ -1,0 +1,71 @@
+// Which findings call for an edit.
+import type { Finding, Place, Project, Spawn } from '@subagent-doctrine/analyzer';
+import { findAllowAll, rateFindings, siteOf, Source, type Site } from '@subagent-doctrine/analyzer/edits';
+
+export interface Task extends Site {
+  /** Where it is reported, which for a wrapper's caller is not where it is edited. */
+  reportedAt: Place;
+}
+
+const isAboutDepth = ({ rule }: Finding): boolean =>
+  rule === 'require-subagent-depth' || rule === 'valid-subagent-depth';
+const holds = (outer: Place, inner: Place): boolean => outer.start <= inner.start && inner.end <= outer.end;
+
+export function groupByFile<T>(items: Iterable<T>, fileOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(fileOf(item));
+    if (group) group.push(item);
+    else groups.set(fileOf(item), [item]);
+  }
+  return groups;
+}
+
+/** What `check` would report in these files. */
+export function findingsIn(project: Project, files: ReadonlySet<string>): Finding[] {
+  const findings = project.analyze().findings.filter(({ file }) => files.has(file));
+  return rateFindings(findings, project.policy, (file) => project.textOf(file));
+}
+
+export function depthTasks(project: Project, files: ReadonlySet<string>): Task[] {
+  const spawns = groupByFile(project.analyze().spawns, ({ file }) => file);
+  return findingsIn(project, files)
+    .filter(isAboutDepth)
+    .map((finding) => ({
+      ...siteOf(finding),
+      reportedAt: finding,
+      spawn: spawns.get(finding.file)?.findLast((spawn) => holds(spawn, finding)),
+    }));
+}
+
+export function credentialTasks(project: Project, files: ReadonlySet<string>): Task[] {
+  const { findings, spawns } = project.analyze();
+  const leaks = findingsIn(project, files).filter(({ rule, repair }) => rule === 'no-context-leak' && repair);
+  const tasks = leaks.map((finding) => ({ ...siteOf(finding), reportedAt: finding }));
+
+  // allow: ['*'] over a few chosen variables is no finding, and must go all the same.
+  const repairable = findings.filter(({ rule, repair }) => rule === 'no-context-leak' && repair);
+  const unreported = spawns.filter(
+    (spawn) => files.has(spawn.file) && !repairable.some((leak) => leak.file === spawn.file && holds(spawn, leak)),
+  );
+  return [
+    ...tasks,
+    ...[...groupByFile(unreported, ({ file }) => file)].flatMap(([file, own]) => allowingAll(project, file, own)),
+  ];
+}
+
+function allowingAll(project: Project, file: string, spawns: Spawn[]): Task[] {
+  const text = project.textOf(file) ?? '';
+  if (!text.includes('subagentEnv') || file.endsWith('.md')) return [];
+  const source = new Source(file, text);
+  return spawns.flatMap((spawn) => {
+    const node = source.nodeAt(spawn);
+    return node && findAllowAll(source, node).length > 0
+      ? { repair: { kind: 'allow-all' }, at: spawn, reportedAt: spawn }
+      : [];
+  });
+}
+
+export function isDecision(finding: Finding, stripsCredentials: boolean): boolean {
+  return !isAboutDepth(finding) && !(stripsCredentials && finding.repair);
+}
