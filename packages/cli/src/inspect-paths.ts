@@ -39,7 +39,8 @@ export function noteBlindSpots({ cwd, errors, errorsElsewhere, workspaces, files
     note('warning', `${amount} outside the given paths could not be analysed, which may hide a finding.\n${example}`);
   }
 
-  if (files.length > 0 && workspaces.every(({ project }) => project.analyze().spawns.length === 0)) {
+  const sawNoSpawn = workspaces.every(({ project }) => project.analyze().spawns.length === 0);
+  if (sawNoSpawn && files.length > 0 && errors.length === 0) {
     note(
       'warning',
       `No spawn was recognised. If this project starts subagents, name the function or command that does it\n` +

@@ -38,5 +38,7 @@ function declare({ id, kind, label, detail, place }: GraphNode): string {
 
 /** Mermaid reads HTML, Markdown, maths and directives inside a label, so all but harmless marks become entities. */
 function escape(text: string): string {
-  return oneLine(text).replace(/(?!:\d+$)[^\p{L}\p{N} ./,()✖-]/gu, (mark) => `#${mark.codePointAt(0) ?? 0};`);
+  // "$$" for maths and "fa:fa-" for an icon are found even in entities, so a word joiner breaks them up.
+  const plain = oneLine(text).replace(/\$(?=\$)|:(?=fa-)/g, '$&\u2060');
+  return plain.replace(/(?!:\d+$)[^\p{L}\p{N} ./,()✖-]/gu, (mark) => `#${mark.codePointAt(0) ?? 0};`);
 }
