@@ -15,3 +15,15 @@ export function append<K, V>(map: Map<K, V[]>, key: K, item: V): void {
 export function addNew<T>(set: Set<T>, item: T): boolean {
   return set.size < set.add(item).size;
 }
+
+/** `flatMap`, which V8 runs several times slower than a loop. The result may be an array that `each` returned. */
+export function gather<T, R>(items: readonly T[], each: (item: T) => R | R[]): R[] {
+  const all: R[] = [];
+  for (const item of items) {
+    const result = each(item);
+    if (!Array.isArray(result)) all.push(result);
+    else if (items.length === 1) return result;
+    else for (const part of result) all.push(part);
+  }
+  return all;
+}

@@ -27,7 +27,7 @@ export function declaredEntries(ev: Evaluation): Map<string, Fn[]> {
 }
 
 function entriesOfFile(ev: Evaluation, file: Summary): Fn[] {
-  const exported = [...elementsOf(ev, { kind: 'module', file }), ...ev.held(file.commonjs, ev.base)];
+  const exported = [...elementsOf(ev, { kind: 'module', file, frame: ev.base }), ...ev.held(file.commonjs, ev.base)];
   return [file.top, ...exported.flatMap((value) => runnable(ev, value))];
 }
 

@@ -41,6 +41,7 @@ export function judge(policy: Policy, codebase: Codebase): Omit<Analysis, 'error
     graph: new CallGraph(ev),
     depthKey: new DepthKey(config.depth),
     guards: config.guards.map((spec) => findSymbol(ev, spec)),
+    costlyTexts: new Set(),
     isOrchestrator: ({ name }) => isOrchestrator(name),
     cannotTell: (at, reason) => void cached(doubts, keyOf(at), () => ({ ...placeOf(at), reason })),
   };

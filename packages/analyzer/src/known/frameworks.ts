@@ -3,8 +3,8 @@
 export interface Framework {
   name: string;
   modules: RegExp;
-  /** The names from which to look for the callees below. */
-  names: string[];
+  /** The methods among the callees below. They are looked for by name, on any receiver. */
+  methods: string[];
   /** Defines a tool. Its handler is a function among its arguments, or under one of `HANDLER_KEYS`. */
   tool: RegExp;
   /** Runs an agent. It is a spawn when a tool's handler reaches it. */
@@ -23,7 +23,7 @@ export const FRAMEWORKS: Framework[] = [
   {
     name: 'claude-agent-sdk',
     modules: /^@anthropic-ai\/(?:claude-agent-sdk|claude-code)(?:\/|$)/,
-    names: ['query', 'tool'],
+    methods: [],
     tool: /^tool$/,
     run: /^query$/,
     runArguments: ['options'],
@@ -33,7 +33,7 @@ export const FRAMEWORKS: Framework[] = [
   {
     name: 'openai-agents',
     modules: /^@openai\/agents(?:-core)?(?:\/|$)/,
-    names: ['run', 'tool', 'asTool'],
+    methods: ['run', 'asTool'],
     tool: /^tool$/,
     run: /^(?:Runner\(\)\.)?run$/,
     runArguments: ['agent', 'text', 'options'],
@@ -43,16 +43,7 @@ export const FRAMEWORKS: Framework[] = [
   {
     name: 'ai',
     modules: /^ai$/,
-    names: [
-      'generateText',
-      'streamText',
-      'generateObject',
-      'streamObject',
-      'generate',
-      'stream',
-      'tool',
-      'dynamicTool',
-    ],
+    methods: ['generate', 'stream'],
     tool: /^(?:tool|dynamicTool)$/,
     run: /^(?:generate|stream)(?:Text|Object)$|Agent\(\)\.(?:generate|stream)$/,
     runArguments: ['options'],
@@ -61,7 +52,7 @@ export const FRAMEWORKS: Framework[] = [
   {
     name: 'langgraph',
     modules: /^(?:@langchain\/|langchain(?:\/|$)|deepagents(?:\/|$))/,
-    names: ['invoke', 'stream', 'streamEvents', 'tool', 'DynamicTool', 'DynamicStructuredTool', 'createDeepAgent'],
+    methods: ['invoke', 'stream', 'streamEvents'],
     tool: /^(?:tool|Dynamic(?:Structured)?Tool)$/,
     run: /(?:create\w*Agent|compile|entrypoint)\(\)(?:\.withConfig\(\))?\.(?:invoke|stream|streamEvents)$/,
     runArguments: ['text', 'options'],

@@ -3,6 +3,7 @@ import os from 'node:os';
 import { posix } from 'node:path';
 import type { ArrayExpr, Call, Entry, Spread } from '../extract/summary.js';
 import { ADAPTERS } from '../known/spawners.js';
+import { mayWrap } from './callbacks.js';
 import { spellAll, valuesOf, type Evaluation } from './context.js';
 import { elementOf, flatten } from './lists.js';
 import { elementsOf, packageValue, toPosix } from './members.js';
@@ -88,7 +89,7 @@ const importModule: Builtin = (ev, [source], call) =>
     if (!isText(value) || hasHole(value.value)) return UNKNOWN;
     const resolution = ev.codebase.resolver.resolve(call.file.name, value.value);
     const file = typeof resolution === 'string' ? undefined : ev.codebase.files.get(resolution.file);
-    return file ? { kind: 'module', file } : packageValue(value.value);
+    return file ? { kind: 'module', file, frame: ev.base } : packageValue(value.value);
   });
 
 const temporary = (call: Call): Value[] => [
@@ -164,8 +165,7 @@ export function callExternal(ev: Evaluation, callee: External, call: Call, frame
   const known = first ? WITH_ARGUMENTS[key]?.(ev, [first, ...rest], call) : WITHOUT_ARGUMENTS[key]?.(ev, call);
   if (known) return known;
   const result: External = { ...callee, name: `${callee.name}()`, made: { call, frame, callee }, origin: call };
-  // A library that takes a function, such as memoize or retry, may hand back one that calls it.
   const mayBeFunction = first?.expr.kind === 'function' || first?.expr.kind === 'ref' || first?.expr.kind === 'member';
-  const wraps = mayBeFunction && callee.module !== '' && args.length <= 2 && call.into?.kind !== 'member';
+  const wraps = mayBeFunction && mayWrap(call, callee);
   return wraps ? [result, ...valuesOf(ev, first).filter((value) => value.kind === 'function')] : [result];
 }

@@ -1,6 +1,8 @@
 import type { Call, Expr, Fn } from '../extract/summary.js';
 import { addNew, append, cached } from '../maps.js';
-import { callbackArguments, handlersIn, runsNothing } from './callbacks.js';
+
+import { callbackArguments, calleeName, handlersIn, mayWrap, runsNothing } from './callbacks.js';
+import { Cargo, isCallable, WRAPPED } from './cargo.js';
 import { asClass } from './classes.js';
 import type { Evaluator } from './evaluator.js';
 import { Flow } from './flow.js';
@@ -26,27 +28,37 @@ export class CallGraph {
   readonly #flow: Flow;
   readonly #callers = new Map<Fn, Edge[]>();
   readonly #watchers = new Map<Fn, ((edge: Edge) => void)[]>();
-  readonly #passed = new Map<Call, Expr[]>();
+  readonly #passed = new Map<Call, [Expr, Cargo][]>();
   readonly #edgesAt = new Map<Call, Edge[]>();
   readonly #asked = new Set<Call>();
-  readonly #returning = new Set<Fn>();
+
   readonly #jobs: (() => void)[] = [];
 
   constructor(private readonly ev: Evaluator) {
-    this.#flow = new Flow(ev.codebase, {
-      called: (call) => this.#resolve(call, true),
-      passed: (call, argument) => this.#pass(call, argument),
-      returned: (fn) => {
-        if (addNew(this.#returning, fn)) this.#watch(fn, ({ site }) => this.#flow.track(site));
+    this.#flow = new Flow(ev, {
+      called: (call, cargo) => {
+        this.#resolve(call, true);
+        // A call that takes options may return what is called next, as in $({ env })`...`.
+        if (cargo === Cargo.package && call.args[0]?.kind === 'object') this.#flow.track(call, cargo);
+      },
+
+      passed: (call, argument, cargo) => this.#pass(call, argument, cargo),
+      returned: (fn, cargo) => {
+        if (!this.#flow.isFirst(fn.exits, cargo)) return;
+        this.#watch(fn, ({ site, kind }) => {
+          const method = kind === 'callback' && site.kind === 'call' ? calleeName(site) : undefined;
+          if (method === undefined || method === 'then' || method === 'flatMap') this.#flow.track(site, cargo);
+          if (method === 'map' || method === 'flatMap' || method === 'from') this.#flow.track(site, WRAPPED[cargo]);
+        });
       },
     });
   }
 
   /** Finds the calls that use these expressions, or anything read under these names. */
-  explore(seeds: Iterable<Expr | string>): void {
+  explore(seeds: Iterable<Expr | string>, cargo: Cargo): void {
     for (const seed of seeds) {
-      if (typeof seed === 'string') this.#flow.trackName(seed);
-      else this.#flow.track(seed);
+      if (typeof seed === 'string') this.#flow.trackName(seed, cargo);
+      else this.#flow.track(seed, cargo);
     }
     for (let job; ;) {
       if (this.#flow.advance()) continue;
@@ -57,7 +69,7 @@ export class CallGraph {
 
   callersOf(fn: Fn): Edge[] {
     if (!fn.parent) return [...this.#importsOf(fn), ...(this.#callers.get(fn) ?? [])];
-    this.explore([fn]);
+    this.explore([fn], Cargo.callable);
     const edges = this.#callers.get(fn) ?? [];
     // Handing a function to project code counts as running it only when the real call was not found.
     const traced = new Set(edges.flatMap(({ via }) => [...via.stack, ...via.sides].map(({ site }) => site)));
@@ -77,7 +89,7 @@ export class CallGraph {
   #watch(fn: Fn, watcher: (edge: Edge) => void): void {
     append(this.#watchers, fn, watcher);
     for (const edge of this.#callers.get(fn) ?? []) this.#jobs.push(() => watcher(edge));
-    this.#flow.track(fn);
+    this.#flow.track(fn, Cargo.callable);
   }
 
   #addEdge(edge: Edge): void {
@@ -105,24 +117,25 @@ export class CallGraph {
   #addCallee(call: Call, value: Value, via: Trace): void {
     if (isNullish(value) || (isOpaque(value) && value.kind !== 'external' && via !== NO_CALLERS)) return;
     this.callees.get(call)?.push(value);
-    // A call that takes options may return what is called next, as in $({ env })`...`.
-    if (value.kind === 'external' && call.args[0]?.kind === 'object') this.#flow.track(call);
+
     const target = value.kind === 'function' ? value.fn : asClass(value)?.node.construct;
     if (!target || this.#edgesAt.get(call)?.some((edge) => edge.target === target && edge.via === via)) return;
     const edge: Edge = { site: call, target, kind: 'call', args: call.args, via };
     append(this.#edgesAt, call, edge);
     this.#addEdge(edge);
-    for (const argument of this.#passed.get(call) ?? []) this.#trackParameter(edge, argument);
+    for (const [argument, cargo] of this.#passed.get(call) ?? []) this.#trackParameter(edge, argument, cargo);
   }
 
-  #pass(call: Call, argument: Expr): void {
+  #pass(call: Call, argument: Expr, cargo: Cargo): void {
     const callees = this.#resolve(call, false);
-    append(this.#passed, call, argument);
+    if (cargo === Cargo.clue) return;
+    const isNew = !this.#passed.get(call)?.some(([earlier, its]) => earlier === argument && its !== Cargo.package);
+    append(this.#passed, call, [argument, cargo]);
     const edges = this.#edgesAt.get(call) ?? [];
-    for (const edge of edges) this.#trackParameter(edge, argument);
+    for (const edge of edges) this.#trackParameter(edge, argument, cargo);
     const isLibrary = edges.length === 0;
-    if (isLibrary) this.#flow.track(call);
-    if (isLibrary && runsNothing(call, callees)) return;
+    if (isLibrary) for (const result of resultCargo(call, callees, argument, cargo)) this.#flow.track(call, result);
+    if (!isNew || cargo === Cargo.package || (isLibrary ? runsNothing(call, callees) : !isCallable(cargo))) return;
 
     const args = isLibrary ? callbackArguments(call) : undefined;
     const candidates = (frame: Frame): Value[] =>
@@ -137,10 +150,15 @@ export class CallGraph {
     this.#askCallers(search, NO_CALLERS, values);
   }
 
-  #trackParameter({ target: { params }, args = [] }: Edge, argument: Expr): void {
+  #trackParameter({ target: { params }, args = [] }: Edge, argument: Expr, cargo: Cargo): void {
     const position = args.indexOf(argument);
     const isShifted = args.slice(0, position + 1).some(({ kind }) => kind === 'spread');
-    for (const param of isShifted ? params : [params[position] ?? params.at(-1)]) this.#flow.track(param);
+    for (const [index, param] of params.entries()) {
+      const value = param.assignments[0]?.value;
+      const isRest = value?.kind === 'param' && value.isRest;
+      if (isRest && (isShifted || index <= position)) this.#flow.track(param, WRAPPED[cargo]);
+      if (isShifted || (index === position && !isRest)) this.#flow.track(param, cargo);
+    }
   }
 
   #newSearch(call: Call, candidates: Search['candidates'], found: Search['found']): Search {
@@ -171,6 +189,19 @@ export class CallGraph {
       });
     }
   }
+}
+
+/** What a library's result may hold of its argument: a wrapped function, or the same things in another collection. */
+function resultCargo(call: Call, callees: Value[], argument: Expr, cargo: Cargo): Cargo[] {
+  if (isCallable(cargo) || cargo === Cargo.package) {
+    return argument === call.args[0] && callees.some((callee) => callee.kind === 'external' && mayWrap(call, callee))
+      ? [cargo]
+      : [];
+  }
+  const name = calleeName(call);
+  if (name === 'entries') return [Cargo.outerHolder];
+  if (name === 'Map') return [Cargo.holder, cargo];
+  return /^(?:values|assign|freeze|from|Set|all|resolve|concat)$/.test(name) ? [cargo] : [];
 }
 
 function identify(value: Value): unknown {

@@ -1,10 +1,11 @@
 // Which functions a call may run that it was handed.
+import { isBuiltin } from 'node:module';
 import type { Call, Expr } from '../extract/summary.js';
 import { HANDLER_KEY, INERT_GLOBALS, INERT_METHODS, ITERATING, WRAPPING } from '../known/collections.js';
 import type { Evaluation } from './context.js';
 import { elementOf } from './lists.js';
 import { elementsOf } from './members.js';
-import type { Frame, Value } from './values.js';
+import type { External, Frame, Value } from './values.js';
 
 const MAX_NESTING = 3;
 
@@ -20,6 +21,12 @@ export function runsNothing(call: Call, callees: Value[]): boolean {
   return callees.some(
     (callee) => callee.kind === 'external' && callee.module === '' && INERT_GLOBALS.test(callee.name),
   );
+}
+
+/** Whether a library's result may call its first argument, as that of a memoize or a retry wrapper does. */
+export function mayWrap(call: Call, { module, name }: External): boolean {
+  const isPackage = module !== '' && !isBuiltin(module) && call.args.length <= 2 && call.into?.kind !== 'member';
+  return isPackage || name === 'promisify';
 }
 
 /** The argument itself, and the handlers inside it: `{ execute() {} }`, `[() => {}]`. */

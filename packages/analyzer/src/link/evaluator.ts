@@ -1,5 +1,6 @@
 import type { Policy } from '@subagent-doctrine/policy';
 import type { Assignment, Binding, Call, Expr, Fn, Member, Operation, Param, Ref, This } from '../extract/summary.js';
+import { gather } from '../maps.js';
 import { callExternal } from './builtins.js';
 import { asClass, basesOf, construct, instanceMember } from './classes.js';
 import type { Codebase } from './codebase.js';
@@ -12,12 +13,13 @@ import { callMethod } from './methods.js';
 import { callsSymbol, findSymbol, splitSpec, type ConfiguredSymbol } from './symbols.js';
 import { Texts } from './texts.js';
 import { ABSENT, baseFrame, callFrame, constant, distinct, frameOf, GAVE_UP } from './values.js';
-import { isNullish, isOpaque, isText, UNKNOWN } from './values.js';
+import { isInert, isNullish, isOpaque, isText, UNKNOWN } from './values.js';
 import type { Closure, Frame, Label, Slot, Value } from './values.js';
 import { assignmentsSeenBy, withPatches } from './variables.js';
 
 const MAX_DEPTH = 400;
-const MAX_STEPS = 20_000;
+const MAX_STEPS = 10_000;
+const COSTLY_STEPS = 600;
 const MAX_CALL_DEPTH = 12;
 const IN_PROGRESS: Value[] = [];
 
@@ -29,7 +31,13 @@ export class Evaluator implements Evaluation {
   readonly memoryPaths: ConfiguredSymbol[] = [];
   readonly #memoryLabels = new Map<Binding | Fn, Label>();
   #depth = 0;
-  #steps = 0;
+  /** What the current question may still spend. */
+  #fuel = 0;
+  #isRationed = false;
+  /** Questions that ran out of fuel once. They would again, under any caller. */
+  readonly #tooCostly = new Set<Expr>();
+  readonly #costlyPerCaller = new Set<Expr>();
+  #stepsInCalls = 0;
 
   constructor(
     readonly policy: Policy,
@@ -45,22 +53,41 @@ export class Evaluator implements Evaluation {
   }
 
   evaluate(expr: Expr, frame: Frame): Value[] {
-    if (this.#depth === 0) this.#steps = 0;
-    if (this.#depth > MAX_DEPTH) this.#steps = MAX_STEPS;
-    if (++this.#steps > MAX_STEPS) return [GAVE_UP];
+    const isQuestion = this.#depth === 0 && !this.#isRationed;
+    if (isQuestion) this.#fuel = this.#tooCostly.has(expr) ? 0 : MAX_STEPS;
+    if (this.#depth > MAX_DEPTH) this.#fuel = 0;
+    if (--this.#fuel < 0) return [GAVE_UP];
     this.#depth++;
     const values = this.#compute(expr, frame);
     this.#depth--;
+    this.#fuel -= values.length;
+    if (frame !== this.base) this.#stepsInCalls += 1 + values.length;
+    if (isQuestion && this.#fuel < 0 && frame === this.base) this.#tooCostly.add(expr);
     return values;
   }
 
+  /** Runs questions that share a small ration, and says whether it was enough. */
+  rationed(steps: number, ask: () => void): boolean {
+    if (this.#isRationed) {
+      ask();
+      return true;
+    }
+    [this.#isRationed, this.#fuel] = [true, steps];
+    ask();
+    this.#isRationed = false;
+    return this.#fuel >= 0;
+  }
+
   held(binding: Binding, frame: Frame, assignments = binding.assignments): Value[] {
+    if (this.#depth === 0 && !this.#isRationed) this.#fuel = MAX_STEPS;
     const label = this.#memoryLabels.get(binding);
     if (label) return [label];
     const home = frameOf(binding.fn, frame) ?? frame.base;
+    const [only] = assignments;
+    if (only && assignments.length === 1 && !binding.patches && !binding.additions) return this.#assigned(only, home);
     const all = (): Value[] => {
-      const values = assignments.flatMap((assignment) => this.#assigned(assignment, home));
-      return distinct(withPatches(binding, assignments.length > 0 ? values : [UNKNOWN], home));
+      const values = gather(assignments, (assignment) => this.#assigned(assignment, home));
+      return distinct(withPatches(binding, only ? values : [UNKNOWN], home));
     };
     return assignments === binding.assignments ? this.#remember(binding, home, all) : all();
   }
@@ -73,8 +100,10 @@ export class Evaluator implements Evaluation {
       if (frame.fn === closure.fn) return [];
       if (++depth > MAX_CALL_DEPTH) return [GAVE_UP];
     }
-    const frame = callFrame(closure, args, caller);
-    return closure.fn.exits.flatMap(({ value }) => (value ? this.evaluate(value, frame) : ABSENT));
+    const results = (frame: Frame): Value[] =>
+      distinct(gather(closure.fn.exits, ({ value }) => (value ? this.evaluate(value, frame) : ABSENT)));
+    const general = this.#remember(closure.fn, this.base, () => results(this.base));
+    return this.#isSettled(general) && !closure.self ? general : results(callFrame(closure, args, caller));
   }
 
   /** The argument behind a parameter: null when the caller gave none, undefined when no caller is in view. */
@@ -94,13 +123,44 @@ export class Evaluator implements Evaluation {
     if (values) return values;
     frame.memo.set(key, IN_PROGRESS);
     values = compute();
-    if (this.#steps > MAX_STEPS) frame.memo.delete(key);
+    if (this.#fuel < 0) frame.memo.delete(key);
     else frame.memo.set(key, values);
     return values;
   }
 
+  /** What took long under one caller is not computed again for the next. Its general value has to do. */
+  #unlessCostly(expr: Expr, frame: Frame, compute: () => Value[]): Value[] {
+    if (frame === this.base) return this.#remember(expr, frame, compute);
+    if (this.#costlyPerCaller.has(expr) && !frame.memo.has(expr)) {
+      return this.#remember(expr, frame, () =>
+        distinct(this.evaluate(expr, this.base).map((value) => (value.kind === 'open' ? UNKNOWN : value))),
+      );
+    }
+    const before = this.#stepsInCalls;
+    const values = this.#remember(expr, frame, compute);
+    if (this.#stepsInCalls - before > COSTLY_STEPS) {
+      this.#costlyPerCaller.add(expr);
+      // The expressions around it are not to blame.
+      this.#stepsInCalls = before;
+    }
+    return values;
+  }
+
   #assigned(assignment: Assignment, frame: Frame): Value[] {
+    const general = this.#remember(assignment, this.base, () => this.evaluate(assignment.value, this.base));
+    if (frame === this.base || this.#isSettled(general)) return general;
     return this.#remember(assignment, frame, () => this.evaluate(assignment.value, frame));
+  }
+
+  /** Whether values that were computed for no caller in particular are the same for every caller. */
+  #isSettled(values: Value[]): boolean {
+    return (
+      values.length > 0 &&
+      values.every((value) => {
+        if (value.kind === 'constant') return !isText(value) || this.texts.isSettled(value.value);
+        return isInert(value);
+      })
+    );
   }
 
   #compute(expr: Expr, frame: Frame): Value[] {
@@ -114,16 +174,16 @@ export class Evaluator implements Evaluation {
       case 'global':
         return [globalValue(expr.name, expr)];
       case 'member':
-        return this.#labelled(expr, this.#member(expr, frame));
+        return this.#unlessCostly(expr, frame, () => this.#labelled(expr, this.#member(expr, frame)));
       case 'index': {
         const keys = expr.key && this.evaluate(expr.key, frame);
-        return distinct(this.evaluate(expr.object, frame).flatMap((value) => elementsOf(this, value, keys, expr)));
+        return distinct(gather(this.evaluate(expr.object, frame), (value) => elementsOf(this, value, keys, expr)));
       }
       case 'call':
-        return this.#remember(expr, frame, () => distinct(this.#call(expr, frame)));
+        return this.#unlessCostly(expr, frame, () => distinct(this.#call(expr, frame)));
       case 'import': {
         const file = this.codebase.targetOf(expr);
-        return [file ? { kind: 'module', file } : packageValue(expr.specifier)];
+        return [file ? { kind: 'module', file, frame: frame.base } : packageValue(expr.specifier)];
       }
       case 'object':
         return [{ kind: 'object', entries: expr.entries, frame, origin: expr }];
@@ -186,13 +246,13 @@ export class Evaluator implements Evaluation {
     if (object.kind === 'this' && object.isSuper && object.owner.kind === 'class') {
       const [self = UNKNOWN] = this.evaluate(object, frame);
       const bases = basesOf(this, object.owner, frame);
-      if (object.isStatic) return bases.flatMap((base) => memberOf(this, base, name));
+      if (object.isStatic) return gather(bases, (base) => memberOf(this, base, name));
       const own = { kind: 'instance', node: object.owner, construction: undefined, frame: frame.base } as const;
       return bindTo(this, self, instanceMember(this, own, name, true));
     }
     const receivers = this.evaluate(object, frame);
     const typed = receivers.every((value) => isOpaque(value) || isNullish(value)) ? this.#byType(expr, frame) : [];
-    return distinct([...receivers, ...typed].flatMap((value) => memberOf(this, value, name, expr)));
+    return distinct(gather([...receivers, ...typed], (value) => memberOf(this, value, name, expr)));
   }
 
   /** What the type annotation of an untraced receiver says that it is. */
@@ -201,7 +261,7 @@ export class Evaluator implements Evaluation {
     const field = owner?.kind === 'class' && object.kind === 'member' ? owner.members.get(object.name) : undefined;
     const type = (object.kind === 'ref' ? object.binding : field)?.type;
     if (type?.kind !== 'ref') return [];
-    return this.evaluate(type, frame).flatMap((value): Value[] => {
+    return gather(this.evaluate(type, frame), (value): Value[] => {
       if (value.kind === 'class')
         return [{ kind: 'instance', node: value.node, construction: undefined, frame: frame.base }];
       const isCalled =
@@ -219,9 +279,9 @@ export class Evaluator implements Evaluation {
     if (callee.kind === 'member') {
       const receivers = this.evaluate(callee.object, frame).filter((value) => !isNullish(value));
       const results = receivers.map((receiver) => callMethod(this, receiver, call, callee, frame));
-      if (results.some((result) => result !== undefined)) return results.flatMap((result) => result ?? UNKNOWN);
+      if (results.some((result) => result !== undefined)) return gather(results, (result) => result ?? UNKNOWN);
     }
-    return this.callees(callee, frame).flatMap((target): Value[] => {
+    return gather(this.callees(callee, frame), (target): Value[] => {
       const configured = isOpaque(target) && this.memoryPaths.find((symbol) => callsSymbol(symbol, call, target));
       if (configured) return [memoryLabel(configured)];
       const constructed = call.form === 'new' ? asClass(target) : undefined;
@@ -235,10 +295,10 @@ export class Evaluator implements Evaluation {
 
   /** What is called when this expression is. A CommonJS module may be a function. */
   callees(callee: Expr, frame: Frame): Value[] {
-    return this.evaluate(callee, frame).flatMap((value) => {
+    return gather(this.evaluate(callee, frame), (value) => {
       if (value.kind === 'object' && value.base) return value.base;
       return value.kind === 'module'
-        ? this.held(value.file.commonjs, this.base).map((whole) => (whole.kind === 'object' && whole.base) || whole)
+        ? this.held(value.file.commonjs, value.frame).map((whole) => (whole.kind === 'object' && whole.base) || whole)
         : value;
     });
   }
@@ -249,7 +309,7 @@ export class Evaluator implements Evaluation {
       valuesOf(this, operands[position] && { expr: operands[position], frame });
     switch (operator) {
       case '?:': {
-        const test = operand(0);
+        const test = isPlain(operands[0]) ? operand(0) : [];
         return [...(test.length > 0 && test.every(isFalsy) ? [] : operand(1)), ...(isCertain(test) ? [] : operand(2))];
       }
       case '&&':
@@ -276,6 +336,10 @@ export class Evaluator implements Evaluation {
 function memoryLabel({ spec }: ConfiguredSymbol): Label {
   return { kind: 'label', label: 'memory', name: splitSpec(spec)[1] ?? spec };
 }
+
+/** A test is worth evaluating only when it is a variable, such as a flag that a caller sets. */
+const isPlain = (test: Expr | undefined): boolean =>
+  test?.kind === 'ref' && test.binding.assignments.every(({ value }) => value.kind !== 'call');
 
 const isFalsy = (value: Value): boolean => value.kind === 'constant' && !value.value;
 

@@ -1,96 +1,146 @@
-import type { Binding, Call, Expr, Fn, Holder, Member } from '../extract/summary.js';
-import { YIELDING } from '../known/collections.js';
-import { addNew } from '../maps.js';
-import type { Codebase } from './codebase.js';
+import type { Binding, Call, Entry, Expr, Exit, Fn, Member } from '../extract/summary.js';
+import { HANDLER_KEY, KEEPING, PICKING, YIELDING } from '../known/collections.js';
+import { Cargo, confirm, isCallable, isPresumed, UNWRAPPED, WRAPPED } from './cargo.js';
+import type { Evaluation } from './context.js';
 
 const CHOICE = new Set(['?:', '??', '||', '&&']);
 
-/** What the call graph does when a tracked value arrives somewhere. */
+/** What the call graph does when the cargo arrives somewhere. */
 export interface Arrivals {
-  called(call: Call): void;
-  passed(call: Call, argument: Expr): void;
-  returned(fn: Fn): void;
+  called(call: Call, cargo: Cargo): void;
+  passed(call: Call, argument: Expr, cargo: Cargo): void;
+  returned(fn: Fn, cargo: Cargo): void;
 }
 
 /**
- * Follows values forward to every call that might use them. It errs on the side of too many, and never looks at
- * a place twice: it only picks the calls that are worth evaluating.
+ * Follows values forward to every call that might use them. It errs on the side of too many, and never takes
+ * the same step twice: it only picks the calls that are worth evaluating.
  */
 export class Flow {
-  readonly #seen = new Set<Holder | string>();
-  readonly #queue: (Expr | Binding)[] = [];
+  readonly #seen = new Map<object | string, number>();
+  readonly #queue: [Expr | Binding, Cargo][] = [];
 
   constructor(
-    private readonly codebase: Codebase,
+    private readonly ev: Evaluation,
     private readonly arrivals: Arrivals,
   ) {}
 
-  track(node: Expr | Binding | undefined): void {
-    if (node && addNew(this.#seen, node)) this.#queue.push(node);
+  track(node: Expr | Binding | undefined, cargo: Cargo | undefined): void {
+    if (node && cargo && this.isFirst(node, cargo)) this.#queue.push([node, cargo]);
   }
 
   /** Tracks every read of a property or global of that name. */
-  trackName(name: string): void {
-    if (addNew(this.#seen, name)) for (const node of this.codebase.mentionsOf(name)) this.track(node);
+  trackName(name: string, cargo: Cargo): void {
+    if (this.isFirst(name, cargo)) for (const node of this.ev.codebase.mentionsOf(name)) this.track(node, cargo);
+  }
+
+  /** Whether this cargo passes here for the first time. */
+  isFirst(place: object | string, cargo: Cargo): boolean {
+    const before = this.#seen.get(place) ?? 0;
+    if ((before & cargo) === 0) this.#seen.set(place, before | cargo);
+    return (before & cargo) === 0;
   }
 
   /** Takes one step, and says whether there was one to take. */
   advance(): boolean {
-    const node = this.#queue.pop();
-    if (node?.kind === 'binding') this.#fromBinding(node);
-    else if (node) this.#fromExpr(node);
-    return node !== undefined;
+    const next = this.#queue.pop();
+    if (!next) return false;
+    const [node, cargo] = next;
+    if (node.kind === 'binding') this.#fromBinding(node, cargo);
+    else this.#fromExpr(node, cargo);
+    return true;
   }
 
-  #fromBinding({ refs, role, name, fn }: Binding): void {
-    for (const ref of refs) this.track(ref);
+  #fromBinding(binding: Binding, cargo: Cargo): void {
+    const { refs, role, name, fn } = binding;
+    for (const ref of refs) this.track(ref, cargo);
     if (role === 'variable') return;
-    if (role === 'member' || name !== 'default') this.trackName(name);
-    if (role === 'export' && addNew(this.#seen, `importers of ${fn.file.name}`)) {
-      for (const node of this.codebase.importersOf(fn.file)) this.track(node);
+    const isWhole =
+      role === 'export' && (name === 'default' || binding === fn.file.stars || binding === fn.file.commonjs);
+    if (!isWhole) this.trackName(name, cargo);
+    const asModule = isWhole ? cargo : cargo === Cargo.callable ? Cargo.holder : undefined;
+    if (role === 'export' && asModule && this.isFirst(fn.file, asModule)) {
+      for (const node of this.ev.codebase.importersOf(fn.file)) this.track(node, asModule);
     }
   }
 
-  #fromExpr(expr: Expr): void {
-    if (expr.kind === 'class') for (const self of expr.selves) this.track(self);
+  #fromExpr(expr: Expr, arriving: Cargo): void {
     const { into } = expr;
+    if (expr.kind === 'class') for (const self of expr.selves) this.track(self, arriving);
+    const movesOn = into !== undefined && into.kind !== 'member' && (into.kind !== 'call' || into.callee !== expr);
+    const cargo = movesOn && isDoubtful(expr) ? confirm(this.ev, expr, arriving) : arriving;
+    if (!cargo || (isPresumed(cargo) && (into?.kind === 'entry' || into?.kind === 'exit') && !isHandedOn(expr, into)))
+      return;
     switch (into?.kind) {
       case 'entry':
-        // A tool's name matters only with the object around it.
-        if (expr.kind === 'literal' || into.key === 'name') return this.track(into.owner);
-        if (typeof into.key === 'string') this.trackName(into.key);
-        else if (into.key) this.#fromComputedKey(into.key);
-        return this.track(into.owner);
+        return this.#intoEntry(into, cargo);
+      case 'array':
+        return this.track(into, expr.kind === 'spread' ? cargo : WRAPPED[cargo]);
+      case 'index':
+        return this.track(into, UNWRAPPED[cargo]);
       case 'exit':
-        // A getter's result is read by its name.
-        if (into.fn.isGetter) this.track(into.fn);
-        return this.arrivals.returned(into.fn);
+        return this.#returnFrom(into.fn, cargo);
       case 'call':
-        if (into.callee === expr) return this.arrivals.called(into);
-        this.track(into.stores);
-        return this.arrivals.passed(into, expr);
+        if (into.callee !== expr) return this.#passTo(into, expr, cargo);
+        if (isCallable(cargo) || cargo === Cargo.package) this.arrivals.called(into, cargo);
+        return;
       case 'member':
-        return this.#throughMember(into);
+        return this.#throughMember(into, cargo);
       case 'operation':
-        if (CHOICE.has(into.operator)) this.track(into);
+        if (CHOICE.has(into.operator)) this.track(into, cargo);
         return;
       default:
-        return this.track(into);
+        return this.track(into, cargo);
     }
   }
 
-  #fromComputedKey(key: Expr): void {
-    const source = key.kind === 'ref' ? key.binding.assignments[0]?.value : undefined;
-    if (source?.kind === 'literal') this.trackName(String(source.value));
+  #intoEntry({ key, owner }: Entry, cargo: Cargo): void {
+    if (key === undefined) return this.track(owner, cargo);
+    const constant = typeof key !== 'string' && key.kind === 'ref' ? key.binding.assignments[0]?.value : undefined;
+    const name = typeof key === 'string' ? key : constant?.kind === 'literal' ? String(constant.value) : undefined;
+    // A tool's name matters only with the object around it.
+    if (name !== undefined && name !== 'name' && cargo !== Cargo.outerHolder) this.trackName(name, cargo);
+    this.track(owner, WRAPPED[cargo]);
   }
 
-  /** Other properties are reached by their names. */
-  #throughMember(member: Member): void {
-    if (member.name === 'default') return this.track(member);
-    const call = member.into;
-    if (call?.kind !== 'call' || call.callee !== member || !YIELDING.has(member.name)) return;
-    this.track(call);
-    const [callback] = call.args;
-    if (callback?.kind === 'function') for (const param of callback.params.slice(0, 2)) this.track(param);
+  #returnFrom(fn: Fn, cargo: Cargo): void {
+    if (fn.isGetter) this.trackName(fn.name, cargo);
+    else this.arrivals.returned(fn, cargo);
   }
+
+  #passTo(call: Call, argument: Expr, cargo: Cargo): void {
+    const isPair = call.callee.kind === 'member' && call.callee.name === 'set';
+    const stored = argument.kind === 'spread' ? cargo : WRAPPED[cargo];
+    this.track(call.stores, stored);
+    if (isPair && stored) this.track(call.stores, WRAPPED[stored]);
+    this.arrivals.passed(call, argument, cargo);
+    if (argument.kind === 'spread' && UNWRAPPED[cargo]) this.arrivals.passed(call, argument, UNWRAPPED[cargo]);
+  }
+
+  /** Any other property is reached by its name. */
+  #throughMember(member: Member, cargo: Cargo): void {
+    const { name, into: call } = member;
+    if (name === 'default' || (cargo === Cargo.package && name !== 'then' && name !== 'bind'))
+      return this.track(member, cargo);
+    if (call?.kind !== 'call' || call.callee !== member || !YIELDING.has(name)) return;
+    const isWhole = name === 'then' || name === 'bind';
+    const element = isWhole ? cargo : UNWRAPPED[cargo];
+    if (!element) return;
+    if (PICKING.has(name) || name === 'get') this.track(call, element);
+    if (name === 'bind' || KEEPING.has(name) || /^(?:concat|values|entries)$/.test(name)) this.track(call, cargo);
+    const [callback] = call.args;
+    if (callback?.kind === 'function')
+      for (const param of callback.params.slice(0, name === 'reduce' ? 2 : 1)) this.track(param, element);
+  }
+}
+
+/** Whether a value is stored or returned as one would a function: under a name like a verb's, or from a look-up. */
+function isHandedOn(expr: Expr, into: Entry | Exit): boolean {
+  if (into.kind === 'exit') return expr.kind === 'index' || expr.kind === 'call';
+  return typeof into.key === 'string' && HANDLER_KEY.test(into.key);
+}
+
+/** Whether the cargo may have come here by a mere name or by way of a holder. */
+function isDoubtful({ kind, into }: Expr): boolean {
+  return kind === 'member' || kind === 'index' || into?.kind === 'entry' || into?.kind === 'exit';
 }

@@ -1,20 +1,21 @@
 // Arguments and array elements, with spreads opened where they can be.
 import type { Expr, Index, Literal } from '../extract/summary.js';
+import { addNew, gather } from '../maps.js';
 import { valuesOf, type Evaluation } from './context.js';
 import { implied, isNullish, type Frame, type List, type Slot } from './values.js';
 
-const MAX_SPREAD_DEPTH = 8;
+const MAX_SPREADS = 50;
 
 export const slotsOf = (exprs: Expr[], frame: Frame): Slot[] => exprs.map((expr) => ({ expr, frame }));
 
 /** Replaces each spread of visible lists by their items. Other spreads stay. */
-export function flatten(ev: Evaluation, slots: Slot[], depth = 0): Slot[] {
-  if (depth > MAX_SPREAD_DEPTH) return slots;
-  return slots.flatMap((slot) => {
+export function flatten(ev: Evaluation, slots: Slot[], opened = new Set<List>()): Slot[] {
+  return gather(slots, (slot) => {
     if (slot.expr.kind !== 'spread') return slot;
     const values = valuesOf(ev, slot).filter((value) => !isNullish(value));
     const lists = values.filter((value) => value.kind === 'list' && !value.base) as List[];
-    return lists.length < values.length ? slot : lists.flatMap(({ items }) => flatten(ev, items, depth + 1));
+    if (lists.length < values.length || opened.size > MAX_SPREADS) return slot;
+    return gather(lists, (list) => (addNew(opened, list) ? flatten(ev, list.items, opened) : []));
   });
 }
 

@@ -2,16 +2,20 @@
 import path from 'node:path';
 import type { Expr, Summary } from '../extract/summary.js';
 import { canonicalSpecifier } from '../known/spawners.js';
+import { addNew, gather } from '../maps.js';
 import { instanceMember, staticMember } from './classes.js';
 import { valuesOf, type Evaluation } from './context.js';
 import { itemAt } from './lists.js';
 import { hasHole } from './texts.js';
-import { ABSENT, constant, GAVE_UP, isNullish, isOpaque, UNKNOWN } from './values.js';
-import type { External, List, ObjectValue, Open, Value } from './values.js';
+import { ABSENT, constant, distinct, GAVE_UP, isNullish, isOpaque, UNKNOWN } from './values.js';
+import type { External, List, Module, ObjectValue, Open, Value } from './values.js';
 
 const MAX_OPEN_PATH = 6;
 const MAX_EXTERNAL_NAME = 200;
-const MAX_SPREADS = 40;
+const MAX_SPREADS = 300;
+
+/** The values that one look-up has opened. A variable may be spread into itself. */
+type Opened = Set<Value | Summary>;
 
 /** Globals that are also modules. */
 const GLOBAL_MODULES: Partial<Record<string, string>> = { process: 'process', Bun: 'bun' };
@@ -19,16 +23,16 @@ const GLOBAL_OBJECT = /^(?:globalThis|global|window|self)$/;
 
 export const toPosix = (file: string): string => file.replaceAll('\\', '/');
 
-export function memberOf(ev: Evaluation, value: Value, name: string, origin?: Expr, depth = 0): Value[] {
+export function memberOf(ev: Evaluation, value: Value, name: string, origin?: Expr, opened?: Opened): Value[] {
   switch (value.kind) {
     case 'object':
-      return bindTo(ev, value, objectMember(ev, value, name, depth));
+      return bindTo(ev, value, objectMember(ev, value, name, opened));
     case 'instance':
       return orUnknown(bindTo(ev, value, instanceMember(ev, value, name)), name);
     case 'class':
       return orUnknown(bindTo(ev, value, staticMember(ev, value, name)), name);
     case 'module':
-      return moduleMember(ev, value.file, name, origin, depth);
+      return moduleMember(ev, value, name, origin, opened);
     case 'external':
       return [externalMember(value, name, origin)];
     case 'open':
@@ -45,7 +49,7 @@ export function memberOf(ev: Evaluation, value: Value, name: string, origin?: Ex
 }
 
 export function membersOf(ev: Evaluation, values: Value[], ...names: string[]): Value[] {
-  return names.reduce((owners, name) => owners.flatMap((owner) => memberOf(ev, owner, name)), values);
+  return names.reduce((owners, name) => gather(owners, (owner) => memberOf(ev, owner, name)), values);
 }
 
 export function inside(open: Open, step: string): Open {
@@ -79,7 +83,8 @@ function externalMember(value: External, name: string, origin: Expr | undefined)
 
 /** Runs getters, and gives methods their `this`. */
 export function bindTo(ev: Evaluation, self: Value, values: Value[]): Value[] {
-  return values.flatMap((value) => {
+  if (!values.some(({ kind }) => kind === 'function')) return values;
+  return gather(values, (value) => {
     if (value.kind !== 'function') return value;
     const method = value.fn.owner && !value.self ? { ...value, self } : value;
     return value.fn.isGetter ? ev.invoke(method, [], value.frame) : method;
@@ -91,12 +96,15 @@ const orUnknown = (values: Value[], name: string): Value[] =>
 
 /** The names that a key may stand for, or undefined when it could be any. */
 export function namesOf(values: Value[]): string[] | undefined {
-  const names = values.flatMap((value) => (value.kind === 'constant' ? String(value.value) : []));
+  const names = gather(values, (value) => (value.kind === 'constant' ? String(value.value) : []));
   return names.length === values.length && !names.some((name) => hasHole(name)) ? names : undefined;
 }
 
-function objectMember(ev: Evaluation, { entries, frame, base }: ObjectValue, name: string, depth: number): Value[] {
-  if (depth > MAX_SPREADS) return [GAVE_UP];
+function objectMember(ev: Evaluation, object: ObjectValue, name: string, opened: Opened | undefined): Value[] {
+  if (opened && !addNew(opened, object)) return [ABSENT];
+  if (opened && opened.size > MAX_SPREADS) return [GAVE_UP];
+  const { entries, frame, base } = object;
+  const within = (source: Value): Value[] => memberOf(ev, source, name, undefined, (opened ??= new Set([object])));
   const found: Value[] = [];
   for (let index = entries.length - 1, entry; (entry = entries[index]); index--) {
     const { key, value, owner } = entry;
@@ -105,10 +113,8 @@ function objectMember(ev: Evaluation, { entries, frame, base }: ObjectValue, nam
       if (owner.kind === 'object' && entry.start < owner.end && entry.start >= owner.start) return found;
     } else if (key === undefined) {
       const sources = ev.evaluate(value, frame).filter((source) => source !== base);
-      const values = sources.flatMap((source) =>
-        source.kind === 'constant' ? ABSENT : memberOf(ev, source, name, undefined, depth + 1),
-      );
-      found.push(...values.filter((each) => each !== ABSENT));
+      const values = gather(sources, (source) => (source.kind === 'constant' ? ABSENT : within(source)));
+      found.push(...distinct(values).filter((each) => each !== ABSENT));
       if (values.length > 0 && !values.some((each) => each === ABSENT || isOpaque(each))) return found;
     } else if (
       typeof key !== 'string' &&
@@ -117,18 +123,24 @@ function objectMember(ev: Evaluation, { entries, frame, base }: ObjectValue, nam
       found.push(...ev.evaluate(value, frame));
     }
   }
-  return [...found, ...(base ? memberOf(ev, base, name, undefined, depth + 1) : [ABSENT])];
+  return [...found, ...(base ? within(base) : [ABSENT])];
 }
 
-function moduleMember(ev: Evaluation, file: Summary, name: string, origin: Expr | undefined, depth: number): Value[] {
+function moduleMember(
+  ev: Evaluation,
+  { file, frame }: Module,
+  name: string,
+  origin: Expr | undefined,
+  opened: Opened = new Set(),
+): Value[] {
   const binding = ev.exports.find(file, name);
-  if (binding) return ev.held(binding, ev.base);
-  if (depth > MAX_SPREADS) return [GAVE_UP];
+  if (binding) return ev.held(binding, frame);
+  if (!addNew(opened, file)) return [];
   const { commonjs, packages } = ev.exports.of(file);
-  const wholes = commonjs.flatMap((exported) => ev.held(exported, ev.base));
-  const found = wholes
-    .flatMap((whole) => memberOf(ev, whole, name, origin, depth + 1))
-    .filter((value) => value !== ABSENT);
+  const wholes = gather(commonjs, (exported) => ev.held(exported, frame));
+  const found = gather(wholes, (whole) => memberOf(ev, whole, name, origin, opened)).filter(
+    (value) => value !== ABSENT,
+  );
   if (name === 'default') return orUnknown([...found.filter((value) => !isOpaque(value)), ...wholes], name);
   if (found.length > 0) return found;
   return orUnknown(
@@ -138,26 +150,33 @@ function moduleMember(ev: Evaluation, file: Summary, name: string, origin: Expr 
 }
 
 /** What `value[key]` may be. With no keys it is any element or property. */
-export function elementsOf(ev: Evaluation, value: Value, keys?: Value[], origin?: Expr, depth = 0): Value[] {
-  if (depth > MAX_SPREADS) return [GAVE_UP];
-  if (value.kind === 'list') return listElements(ev, value, keys, depth);
+export function elementsOf(
+  ev: Evaluation,
+  value: Value,
+  keys?: Value[],
+  origin?: Expr,
+  opened: Opened = new Set(),
+): Value[] {
+  if (!addNew(opened, value)) return [];
+  if (opened.size > MAX_SPREADS) return [GAVE_UP];
+  if (value.kind === 'list') return listElements(ev, value, keys, opened);
   const names = keys && namesOf(keys);
-  if (names) return names.flatMap((name) => memberOf(ev, value, name, origin));
-  const all = (inner: Value): Value[] => elementsOf(ev, inner, undefined, origin, depth + 1);
+  if (names) return gather(names, (name) => memberOf(ev, value, name, origin));
+  const all = (inner: Value): Value[] => elementsOf(ev, inner, undefined, origin, opened);
   // A key that a caller decides is worth asking the callers about.
   const openKeys = keys?.filter((key) => key.kind === 'open').map((key) => inside(key, '[]')) ?? [];
   switch (value.kind) {
     case 'object': {
-      const own = value.entries.flatMap(({ key, value: item }) => {
+      const own = gather(value.entries, ({ key, value: item }) => {
         const values = ev.evaluate(item, value.frame);
-        return key === undefined ? values.flatMap(all) : values;
+        return key === undefined ? gather(values, all) : values;
       });
       return [...own, ...(value.base ? all(value.base) : []), ...openKeys];
     }
     case 'module': {
       const { named, commonjs } = ev.exports.of(value.file);
-      const wholes = commonjs.flatMap((binding) => ev.held(binding, ev.base));
-      return [...[...named.values()].flatMap((binding) => ev.held(binding, ev.base)), ...wholes.flatMap(all)];
+      const wholes = gather(commonjs, (binding) => ev.held(binding, value.frame));
+      return [...gather([...named.values()], (binding) => ev.held(binding, value.frame)), ...gather(wholes, all)];
     }
     case 'open':
       return [inside(value, '[]')];
@@ -168,15 +187,15 @@ export function elementsOf(ev: Evaluation, value: Value, keys?: Value[], origin?
   }
 }
 
-function listElements(ev: Evaluation, { items, base }: List, keys: Value[] | undefined, depth: number): Value[] {
+function listElements(ev: Evaluation, { items, base }: List, keys: Value[] | undefined, opened: Opened): Value[] {
   const [key] = keys ?? [];
   if (keys?.length === 1 && key?.kind === 'constant' && typeof key.value === 'number' && !base) {
     const item = itemAt(ev, items, key.value);
     if (item) return valuesOf(ev, item);
   }
-  const all = (inner: Value): Value[] => elementsOf(ev, inner, undefined, undefined, depth + 1);
-  const own = items.flatMap((item) =>
-    item.expr.kind === 'spread' ? valuesOf(ev, item).flatMap(all) : valuesOf(ev, item),
+  const all = (inner: Value): Value[] => elementsOf(ev, inner, undefined, undefined, opened);
+  const own = gather(items, (item) =>
+    item.expr.kind === 'spread' ? gather(valuesOf(ev, item), all) : valuesOf(ev, item),
   );
   return base ? [...own, ...all(base)] : own;
 }

@@ -47,7 +47,7 @@ export function findSymbol(ev: Evaluation, spec: string): ConfiguredSymbol {
   const symbol: ConfiguredSymbol = { spec, bindings: [], functions: [], uniqueMethod: undefined };
   for (const file of filesMatching(ev, glob)) {
     const binding = file.topLevel.get(name) ?? ev.exports.find(file, name);
-    const values = binding ? ev.held(binding, ev.base) : memberOf(ev, { kind: 'module', file }, name);
+    const values = binding ? ev.held(binding, ev.base) : memberOf(ev, { kind: 'module', file, frame: ev.base }, name);
     if (member === undefined) {
       if (binding) symbol.bindings.push(binding);
       const nested = binding ? [] : file.functions.filter((fn) => fn.name === name);

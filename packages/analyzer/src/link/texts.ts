@@ -1,4 +1,5 @@
-import { constant, isNullish, type Slot, type Value } from './values.js';
+import { gather } from '../maps.js';
+import { constant, isInert, isNullish, type Slot, type Value } from './values.js';
 
 /** A part of a string that is not known. */
 export interface Hole {
@@ -17,20 +18,33 @@ const MAX_LENGTH = 200_000;
 
 /** Strings with holes. They stay plain strings, so path functions, patterns and the shell parser all work on them. */
 export class Texts {
-  readonly #holes: Hole[] = [];
+  readonly #holes: (Hole & { isSettled: boolean })[] = [];
 
   hole(hole: Hole): string {
-    return `\uFDD0${this.#holes.push(hole) - 1}\uFDD1`;
+    const isSettled = hole.values.every((value) =>
+      value.kind === 'constant' ? this.isSettled(String(value.value)) : isInert(value) || isMeasure(value),
+    );
+    return `\uFDD0${this.#holes.push({ ...hole, isSettled }) - 1}\uFDD1`;
   }
 
-  holesIn(text: string): Hole[] {
-    return hasHole(text) ? [...text.matchAll(HOLES)].flatMap((match) => this.#holes[Number(match[1])] ?? []) : [];
+  /** Whether no caller could fill one of its holes. */
+  isSettled(text: string): boolean {
+    return this.holesIn(text).every(({ isSettled }) => isSettled);
+  }
+
+  holesIn(text: string): (Hole & { isSettled: boolean })[] {
+    const holes = [];
+    for (let at = text.indexOf('\uFDD0'); at !== -1; at = text.indexOf('\uFDD0', at + 1)) {
+      const hole = this.#holes[Number.parseInt(text.slice(at + 1, at + 12))];
+      if (hole) holes.push(hole);
+    }
+    return holes;
   }
 
   /** Each string that the values may turn into. */
   spell(values: Value[], slot: Slot): string[] {
     const present = values.filter((value) => !isNullish(value));
-    const spellings = present.flatMap((value) => (value.kind === 'constant' ? String(value.value) : []));
+    const spellings = gather(present, (value) => (value.kind === 'constant' ? String(value.value) : []));
     const others = present.filter((value) => value.kind !== 'constant');
     if (others.length > 0) spellings.push(this.hole({ values: others, slot }));
     return spellings.length > 0 ? spellings : [this.hole({ values, slot })];
@@ -45,7 +59,7 @@ export class Texts {
       const options = fits ? spellings : [this.hole({ values: spellings.map((text) => constant(text)), slot })];
       const [only] = options;
       if (options.length === 1 && only !== undefined) for (const pick of picks) pick.push(only);
-      else picks = picks.flatMap((pick) => options.map((option) => [...pick, option]));
+      else picks = gather(picks, (pick) => options.map((option) => [...pick, option]));
     }
     return picks;
   }
@@ -54,3 +68,7 @@ export class Texts {
 export const hasHole = (text: string): boolean => text.includes('\uFDD0');
 export const isHole = (text: string): boolean => /^\uFDD0\d+\uFDD1$/.test(text);
 export const fillHoles = (text: string, filler: string): string => text.replace(HOLES, filler);
+
+/** What Node itself computes, such as a time or a random id. */
+const isMeasure = (value: Value): boolean =>
+  value.kind === 'external' && (value.module === '' || value.module === 'crypto');

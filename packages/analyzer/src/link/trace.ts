@@ -1,5 +1,6 @@
 // Reading an expression as some of its callers would have it.
 import type { Call, Expr, Fn, Import } from '../extract/summary.js';
+import { cached } from '../maps.js';
 import { asClass, construct } from './classes.js';
 import type { Evaluator } from './evaluator.js';
 import { slotsOf } from './lists.js';
@@ -44,11 +45,19 @@ export function encloses(outer: Fn, inner: Fn): boolean {
   return current !== undefined;
 }
 
+/** Traces with the same outer callers share frames, and so what was computed in them. */
+const entered = new WeakMap<Frame, Map<Edge, Frame>>();
+
 /** The frames of a trace: first that of its starting point, then that of each site on its stack. */
 export function framesOf(ev: Evaluator, { stack, sides }: Trace): [Frame, ...Frame[]] {
   const base = sides.length === 0 ? ev.base : baseFrame(new Map(sides.map(({ target, args }) => [target, args])));
   const frames: [Frame, ...Frame[]] = [base];
-  for (const edge of stack.toReversed()) frames.unshift(enter(ev, edge, frames[0]));
+  for (const edge of stack.toReversed()) {
+    const [outer] = frames;
+    const known = entered.get(outer) ?? new Map<Edge, Frame>();
+    entered.set(outer, known);
+    frames.unshift(cached(known, edge, () => enter(ev, edge, outer)));
+  }
   return frames;
 }
 
@@ -62,16 +71,9 @@ export function enter(ev: Evaluator, { site, target, kind, args }: Edge, frame: 
       : site.args.flatMap((arg) => (arg.kind === 'function' ? [] : ev.evaluate(arg, frame)));
   for (const value of candidates) {
     const constructed = site.form === 'new' ? asClass(value) : undefined;
-    const entered = constructed?.node.construct === target ? construct(constructed, slots).construction : undefined;
-    if (entered) return onBase(entered, frame);
-    if (value.kind === 'function' && value.fn === target) return onBase(callFrame(value, slots), frame);
+    const built = constructed?.node.construct === target ? construct(constructed, slots).construction : undefined;
+    if (built) return built;
+    if (value.kind === 'function' && value.fn === target) return callFrame(value, slots);
   }
   return callFrame({ fn: target, frame }, slots);
-}
-
-/** An imported function was made under the plain base frame, and must still see this trace's sides. */
-function onBase(entered: Frame, { base }: Frame): Frame {
-  if (entered.outer === entered.base) entered.outer = base;
-  entered.base = base;
-  return entered;
 }

@@ -74,6 +74,7 @@ export interface Instance {
 export interface Module {
   kind: 'module';
   file: Summary;
+  frame: Frame;
 }
 
 /** Something from a package, or with no module a global. `name` is dotted, with "()" for a call's result. */
@@ -129,6 +130,12 @@ export function isOpaque(value: Value): value is Open | External | Unknown {
   return value.kind === 'open' || value.kind === 'external' || value.kind === 'unknown';
 }
 
+/** Whether it holds nothing that a caller could change. */
+export function isInert(value: Value): boolean {
+  if (value.kind === 'external') return !value.made || (value.module === '' && value.name.startsWith('JSON.'));
+  return value.kind === 'label' || (value.kind === 'unknown' && !value.source);
+}
+
 export function isExternal(value: Value, module: string, name: string): value is External {
   return value.kind === 'external' && value.module === module && value.name === name;
 }
@@ -151,22 +158,47 @@ export function frameOf(fn: Fn, frame: Frame): Frame | undefined {
 }
 
 const MAX_POSSIBILITIES = 500;
+const MAX_COPIES = 4;
 
+/** Without repeats. Of the values that one piece of source makes under many calls, only the first few stay. */
 export function distinct(values: Value[]): Value[] {
   if (values.length < 2) return values;
-  const kept = new Map<unknown, Value>();
+  if (values.length === 2 && values[0]?.kind !== values[1]?.kind) return values;
+  const kept = new Set<Value>();
+  const copies = new Map<unknown, number>();
   for (const value of values) {
-    const key = identity(value);
-    if (!kept.has(key)) kept.set(key, value);
-    if (kept.size > MAX_POSSIBILITIES) return [...kept.values(), GAVE_UP];
+    if (kept.has(value)) continue;
+    const source = sourceOf(value);
+    const count = copies.get(source) ?? 0;
+    if (count >= (typeof source === 'object' ? MAX_COPIES : 1)) continue;
+    copies.set(source, count + 1);
+    if (kept.add(value).size > MAX_POSSIBILITIES) return [...kept, GAVE_UP];
   }
-  return [...kept.values()];
+  return [...kept];
 }
 
-function identity(value: Value): unknown {
-  if (value.kind === 'constant') return value === ABSENT ? value : value.value;
-  if (value.kind === 'open') return `\0${value.fn.start} ${value.fn.end} ${value.index} ${value.path.join('.')}`;
-  return value.kind === 'external' && !value.made ? `\0${value.module}:${value.name}` : value;
+function sourceOf(value: Value): unknown {
+  switch (value.kind) {
+    case 'constant':
+      return value === ABSENT ? '\0absent' : (value.value ?? '\0null');
+    case 'open':
+      return `\0${value.fn.start} ${value.fn.end} ${value.index} ${value.path.join('.')}`;
+    case 'external':
+      return value.made?.call ?? `\0${value.module}:${value.name}`;
+    case 'unknown':
+      return value.source?.expr ?? (value === GAVE_UP ? '\0gave up' : `\0?${value.name ?? ''}`);
+    case 'object':
+      return value.entries;
+    case 'list':
+      return value.items.at(-1)?.expr ?? value;
+    case 'function':
+      return value.fn;
+    case 'class':
+    case 'instance':
+      return value.node;
+    default:
+      return value;
+  }
 }
 
 /** An expression for what the source does implicitly, such as taking each element of a list. */

@@ -3,7 +3,7 @@ import path, { posix } from 'node:path';
 import { createCanonicalMatcher, relativeInside, type CanonicalMatcher } from '@subagent-doctrine/policy';
 import type { Evaluation } from '../link/context.js';
 import { toPosix } from '../link/members.js';
-import { fillHoles, HOLE, isHole } from '../link/texts.js';
+import { fillHoles, hasHole, HOLE, isHole } from '../link/texts.js';
 import { isText } from '../link/values.js';
 
 /** A canonical path gives its name, with "*" for what is not known. */
@@ -14,9 +14,23 @@ const FILLER = '\uFDD2';
 
 export class MemoryPaths {
   readonly #matcher: CanonicalMatcher;
+  /** Every segment of the patterns. */
+  readonly #names: string[];
+  readonly #hints: ((part: string) => boolean)[];
 
   constructor(private readonly ev: Evaluation) {
     this.#matcher = createCanonicalMatcher(ev.policy);
+    this.#names = ev.policy.config.memory.canonical
+      .flatMap((pattern) => pattern.toLowerCase().split(/[/!]/))
+      .filter(Boolean);
+    this.#hints = this.#names.map((name) => {
+      const pieces = name.split(/\*+|\?|\[.*?\]/);
+      const stem = posix.parse(name).name;
+      if (pieces.length === 1) return (part) => part === name || part === stem;
+      // A bare wildcard says nothing beside a named folder, and everything when it stands alone.
+      if (pieces.join('') === '' && this.#names.length > 1) return () => false;
+      return (part) => pieces.every((piece) => part.includes(piece));
+    });
   }
 
   /** `removes` is true when all that lies under the path goes too. */
@@ -38,6 +52,39 @@ export class MemoryPaths {
       verdicts.find((verdict) => typeof verdict === 'object') ??
       (verdicts.includes('unknown') ? 'unknown' : 'elsewhere')
     );
+  }
+
+  /** Whether a piece of text could make up, with others, a path that is memory. */
+  isHintedAt(text: string): boolean {
+    return fillHoles(text.replace(toPosix(this.ev.policy.root), ''), '/')
+      .toLowerCase()
+      .split(/[\\/\s>"']+/)
+      .some((part) => this.#hints.some((hint) => hint(part)));
+  }
+
+  /** The parts of a path whose holes could still decide whether it is memory. */
+  decisiveParts(text: string): string[] {
+    const { memoryRoot, root } = this.ev.policy;
+    const segments = posix
+      .normalize(toPosix(text))
+      .replace(toPosix(memoryRoot), '')
+      .replace(toPosix(root), '')
+      .split('/')
+      .filter(Boolean);
+    const known = segments.findIndex((segment) => !hasHole(segment));
+    return segments.filter((segment, index) => {
+      if (!hasHole(segment)) return false;
+      if (index === 0 && LEADING_HOLE.test(segment)) return true;
+      const isPlaced =
+        known === -1 ||
+        index < known ||
+        index === segments.length - 1 ||
+        this.#names.includes(segments[known]?.toLowerCase() ?? '');
+      const parts = fillHoles(segment, '/').toLowerCase().split('/');
+      const fits = (name: string): boolean =>
+        /[*?[]/.test(name) || (name.startsWith(parts[0] ?? '') && name.endsWith(parts.at(-1) ?? ''));
+      return isPlaced && this.#names.some(fits);
+    });
   }
 
   /** A relative path is taken from the project's root, where its programs are usually started. */

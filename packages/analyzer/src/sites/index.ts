@@ -1,22 +1,13 @@
 // Finds the spawns, the writes and the announcements.
-import {
-  AGENT_TOOL_MENTION,
-  functionMention,
-  moduleMention,
-  type Call,
-  type Expr,
-  type Fn,
-} from '../extract/summary.js';
-import { FRAMEWORKS } from '../known/frameworks.js';
-import { LAUNCHERS } from '../known/processes.js';
-import { COWORK_METHOD, RUNTIME, RUNTIME_SPAWNERS, SPAWNER_NAME } from '../known/spawners.js';
-import { WRITERS } from '../known/writers.js';
+import type { Call, Fn } from '../extract/summary.js';
+import { RUNTIME } from '../known/spawners.js';
 import { encloses } from '../link/trace.js';
 import { GAVE_UP, isExternal, type Value } from '../link/values.js';
 import { findFrameworkSpawns } from './framework-spawns.js';
 import { excerpt, type Inquiry } from './inquiry.js';
 import { descendants, lift, type Lifted } from './lift.js';
 import { configuredSpawners, recognise, type Recognised, type Spawner } from './recognise.js';
+import { exploreFromSeeds } from './seeds.js';
 import type { SpawnReading, SpawnSite } from './spawn.js';
 import { findWrites, type Writes } from './writes.js';
 
@@ -29,7 +20,7 @@ export interface Sites {
 
 export function findSites(inquiry: Inquiry): Sites {
   const spawners = configuredSpawners(inquiry);
-  inquiry.graph.explore(seeds(inquiry, spawners));
+  exploreFromSeeds(inquiry, spawners);
   const calls = [...inquiry.graph.callees];
   const spawns = findSpawns(inquiry, calls, spawners);
   const bodies = new Set(spawns.flatMap(({ root }) => descendants(root).flatMap(({ reading }) => reading.bodies)));
@@ -45,40 +36,6 @@ export function findSites(inquiry: Inquiry): Sites {
       .map(([call]) => call),
     spawners,
   };
-}
-
-/** The names and functions from which every spawn and write is reached. */
-function seeds({ ev: { codebase } }: Inquiry, spawners: Spawner[]): (string | Expr)[] {
-  const found: (string | Expr)[] = [AGENT_TOOL_MENTION, ...RUNTIME_SPAWNERS, 'announceFanOut', 'withDoctrine'];
-  const addExport = (module: string, name: string): number =>
-    found.push(name === '' || name === 'default' ? moduleMention(module) : name.slice(name.lastIndexOf('.') + 1));
-  const isUsed = (module: string): boolean =>
-    (module === '' || module === 'bun' ? ['Deno', 'Bun', '$'].some((name) => codebase.isMentioned(name)) : false) ||
-    codebase.isMentioned(moduleMention(module));
-  for (const [module, table] of Object.entries(LAUNCHERS))
-    if (isUsed(module)) for (const name of Object.keys(table ?? {})) addExport(module, name);
-  for (const [module, table] of Object.entries(WRITERS))
-    if (isUsed(module)) for (const name of table?.keys() ?? []) addExport(module, name);
-
-  const [modulePrefix, functionPrefix] = [moduleMention(''), functionMention('')];
-  for (const name of codebase.mentionedNames()) {
-    if (name.startsWith(modulePrefix)) {
-      found.push(...(FRAMEWORKS.find(({ modules }) => modules.test(name.slice(modulePrefix.length)))?.names ?? []));
-    } else if (
-      COWORK_METHOD.test(name) ||
-      SPAWNER_NAME.test(name.startsWith(functionPrefix) ? name.slice(functionPrefix.length) : name)
-    ) {
-      found.push(name);
-    }
-  }
-  for (const { call, symbol } of spawners) {
-    const last = call.replace(/^.*[#.]/, '');
-    addExport(call.replace(/#.*/, ''), last);
-    found.push(
-      ...(symbol ? [...symbol.functions, ...symbol.bindings.flatMap(({ refs }) => refs)] : [functionMention(last)]),
-    );
-  }
-  return found;
 }
 
 function findSpawns(inquiry: Inquiry, calls: [Call, Value[]][], spawners: Spawner[]): SpawnSite[] {

@@ -1,5 +1,5 @@
 import type { Config } from '@subagent-doctrine/policy';
-import type { Span, Summary } from '../extract/summary.js';
+import type { Expr, Span, Summary } from '../extract/summary.js';
 import type { CallGraph } from '../link/call-graph.js';
 import type { Evaluator } from '../link/evaluator.js';
 import type { ConfiguredSymbol } from '../link/symbols.js';
@@ -14,6 +14,8 @@ export interface Inquiry {
   graph: CallGraph;
   depthKey: DepthKey;
   guards: ConfiguredSymbol[];
+  /** Task texts that were too costly to read in full. */
+  costlyTexts: Set<Expr>;
   isOrchestrator(file: Summary): boolean;
   /** Records a place where the analysis cannot tell. */
   cannotTell(at: Located, reason: string): void;

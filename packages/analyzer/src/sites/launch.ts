@@ -7,7 +7,7 @@ import { spellAll, valuesOf, type Evaluation } from '../link/context.js';
 import { flatten, itemAt, slotsOf } from '../link/lists.js';
 import { membersOf } from '../link/members.js';
 import { HOLE, isHole } from '../link/texts.js';
-import { implied, isExternal, isNullish, isText } from '../link/values.js';
+import { distinct, implied, isExternal, isNullish, isText } from '../link/values.js';
 import type { External, Frame, Open, Slot, Value } from '../link/values.js';
 import { commandsOf, parseShell, type Commands } from './shell.js';
 
@@ -134,13 +134,20 @@ function nodeFor(ev: Evaluation, word: string): string {
 }
 
 function merge(all: Commands[]): Commands {
-  return { lines: all.flatMap(({ lines }) => lines), redirects: all.flatMap(({ redirects }) => redirects) };
+  return {
+    lines: all.flatMap(({ lines }) => lines),
+    redirects: all.flatMap(({ redirects }) => redirects),
+    usesShell: all.some(({ usesShell }) => usesShell),
+  };
 }
 
 export function openIn(ev: Evaluation, texts: string[]): Open[] {
-  const within = (value: Value): Open[] =>
-    isText(value) ? openIn(ev, [value.value]) : value.kind === 'open' ? [value] : [];
-  return texts.flatMap((text) => ev.texts.holesIn(text).flatMap(({ values }) => values.flatMap(within)));
+  const values = new Set(texts.flatMap((text) => ev.texts.holesIn(text)).flatMap((hole) => hole.values));
+  for (const value of values) {
+    if (isText(value))
+      for (const hole of ev.texts.holesIn(value.value)) for (const inner of hole.values) values.add(inner);
+  }
+  return distinct([...values].filter(({ kind }) => kind === 'open')) as Open[];
 }
 
 const UNKNOWN_FOLDER = new RegExp(`^.*${HOLE}/`, 's');

@@ -7,11 +7,14 @@ import { addNew } from '../maps.js';
 import type { Inquiry } from './inquiry.js';
 
 const MAX_WRAPPERS = 40;
+
+const MAX_SIDES = 2;
 const MAX_READINGS = 20_000;
 
 export interface Reading {
   /** The parameters that could still change it. */
   open: Open[];
+
   /** Two readings with the same gist fare the same with any caller. */
   gist: string;
 }
@@ -52,11 +55,12 @@ export function lift<R extends Reading>(
   const nodes = [root];
   for (const node of nodes) {
     const { trace, reading } = node;
-    const step = reading.open.length > 0 ? nextStep(inquiry, call, trace, reading.open) : undefined;
+    const { open } = reading;
+    const step = open.length > 0 ? nextStep(inquiry, call, trace, open) : undefined;
     if (!step) continue;
     const gists = asked.get(step.fn) ?? new Set<string>();
     asked.set(step.fn, gists);
-    const gist = `${reading.gist} ${reading.open.map(({ fn, index, path }) => [fn.start, index, ...path].join()).join(' ')}`;
+    const gist = `${reading.gist} ${open.map(({ fn, index, path }) => [fn.start, index, ...path].join()).join(' ')}`;
     node.isRepeat = !addNew(gists, gist) || trace.stack.some(({ target }) => step.onStack && target === step.fn);
     if (node.isRepeat) continue;
     if (trace.stack.length + trace.sides.length >= MAX_WRAPPERS || nodes.length > MAX_READINGS) {
@@ -96,7 +100,7 @@ function nextStep(
     const edges = graph.callersOf(top);
     if (edges.length > 0) return { fn: top, edges, onStack: true };
   }
-  for (const { fn } of open) {
+  for (const { fn } of trace.sides.length < MAX_SIDES ? open : []) {
     const isBound = [...trace.stack, ...trace.sides].some(({ target }) => target === fn);
     const edges = isBound ? [] : graph.callersOf(fn);
     if (edges.length > 0) return { fn, edges, onStack: false };

@@ -10,6 +10,7 @@ import { elementsOf, membersOf, namesOf } from '../link/members.js';
 import { isExternal, isNullish, isOpaque, isText } from '../link/values.js';
 import type { External, ObjectValue, Open, Slot, Value } from '../link/values.js';
 import { contains, excerpt, type Inquiry, type Located } from './inquiry.js';
+import { Origin, originsFor, type Classifier } from './origins.js';
 
 /**
  * What a value is to the spawn. `text` only supplies the task. The others may hold the depth, so one that cannot
@@ -45,6 +46,7 @@ interface Position {
 
 const MAX_DEPTH = 16;
 const MAX_VALUES = 5000;
+const TEXT_STEPS = 3000;
 const OPTIONS_KEY = /^(?:options|opts|contract|taskContract|arguments|configurable|runOptions)$/;
 const TEXT_NAME = /(?:task|prompt|text|message|instructions?|goal|query|question|description|topic|name|role)$/i;
 
@@ -74,6 +76,18 @@ export class Payload {
     this.#value(value, slot, { role, at: undefined, depth: 0, shadowed: new Set(skip) });
   }
 
+  /** Whether some caller passes a depth, history or a credential for this parameter. */
+  mayBringMore(open: Open): boolean {
+    const { inquiry } = this;
+    const classify: Classifier = (value, slot) => {
+      const inner = new Payload(inquiry, slot.expr);
+      inquiry.ev.rationed(TEXT_STEPS, () => inner.addValue(value, slot, 'text', []));
+      const origin = inner.carriers.length + inner.leaks.length > 0 ? Origin.relevant : Origin.harmless;
+      return { origin, open: inner.open.map((each) => each.open) };
+    };
+    return originsFor(inquiry, Payload, () => classify).of(open) === Origin.relevant;
+  }
+
   addText(text: string, slot: Slot): void {
     this.#text(text, slot, { role: 'text', at: this.#enter(slot.expr, undefined), depth: 0 });
   }
@@ -82,7 +96,15 @@ export class Payload {
     return expr && contains(this.top, expr) ? expr : at;
   }
 
-  #visit(slot: Slot, outer: Position): void {
+  /** A task's text may come from anywhere in a program, so only so much of it is read. */
+  #visit(slot: Slot, position: Position): void {
+    const { ev, costlyTexts } = this.inquiry;
+    if (position.role !== 'text' || slot.expr.kind === 'object') return this.#read(slot, position);
+    if (!ev.rationed(costlyTexts.has(slot.expr) ? TEXT_STEPS / 20 : TEXT_STEPS, () => this.#read(slot, position)))
+      costlyTexts.add(slot.expr);
+  }
+
+  #read(slot: Slot, outer: Position): void {
     const position = { ...outer, at: this.#enter(slot.expr, outer.at), depth: outer.depth + 1 };
     const values = valuesOf(this.inquiry.ev, slot);
     if (position.role === 'depth') this.#depth(slot, values, position);
@@ -184,14 +206,14 @@ export class Payload {
     const { role } = position;
     if (role === 'process' && key !== 'env' && key !== 'input') return;
     if (depthKey.matches(key)) return this.#visit(slot, { ...position, role: 'depth' });
-    const values = valuesOf(ev, slot);
     const here = { ...position, at: this.#enter(slot.expr, position.at) };
-    if (role === 'process' && key === 'env' && !values.every(isNullish)) this.env ??= { at: here.at };
+    if (role === 'process' && key === 'env' && !valuesOf(ev, slot).every(isNullish)) this.env ??= { at: here.at };
 
     const found = this.leaks.length;
     const inner = key === 'env' ? 'env' : role !== 'text' && OPTIONS_KEY.test(key) ? 'options' : 'text';
     this.#visit(slot, { ...position, role: inner });
-    if (this.leaks.length > found) return;
+    if (this.leaks.length > found || (role !== 'env' && !isHistoryName(key))) return;
+    const values = valuesOf(ev, slot);
     const isSet = values.some((value) => value.kind !== 'constant' || Boolean(value.value));
     if (role === 'env' && isSet && isCredentialName(key) && !isAllowedName(key, config.context.allowEnv)) {
       this.#leak('credential', key, slot.expr, here);

@@ -11,6 +11,7 @@ import type { Repair } from '../report.js';
 import type { Inquiry } from './inquiry.js';
 import { openIn, readLaunch, scriptsIn, type Launch } from './launch.js';
 import type { Reader } from './lift.js';
+import { byText, Origin, originsFor, type Classifier } from './origins.js';
 import { Payload } from './payload.js';
 import { spawnReading, type SpawnReading } from './spawn.js';
 
@@ -35,10 +36,21 @@ export function processReader(
     const bodies = scriptsIn(ev, call, launch.lines, folders);
     if (route === undefined) {
       const unknown = launch.lines.flatMap((words) => undecidedWords(words, config));
-      const gist = fillHoles(launch.texts.join('\n'), '*');
+      const origins = originsFor(inquiry, processReader, () => commandClassifier(inquiry));
+      const given = openIn(ev, unknown);
+      const isPromising =
+        bodies.length === 0 && launch.lines.some((words) => headlessArgument(words[programIndex(words)]));
+      const open = isPromising || given.some((each) => origins.of(each) === Origin.relevant) ? given : [];
+      const programs = unknown.filter((word) => launch.lines.some((words) => words[programIndex(words)] === word));
+      const isVague = (word: string): boolean =>
+        ev.texts
+          .holesIn(word)
+          .some(({ values }) => values.some((value) => value.kind !== 'open' || origins.of(value) !== Origin.harmless));
+      const isUncertain = isPromising ? unknown.length > 0 : programs.some(isVague);
+      const gist = [...new Set(unknown.map((word) => fillHoles(word, '*')))].join();
       return spawnReading(route, payload, repair, {
-        isUncertain: unknown.length > 0,
-        open: openIn(ev, unknown),
+        isUncertain,
+        open,
         gist,
         bodies,
       });
@@ -49,6 +61,21 @@ export function processReader(
     addInheritance(inquiry, payload, launch, launcher, call);
     return spawnReading(route, payload, repair, { bodies });
   };
+}
+
+/** A command matters when it names an agent, or a script that may be the project's. */
+function commandClassifier(inquiry: Inquiry): Classifier {
+  const configured = inquiry.config.spawners.flatMap((spawner) =>
+    'command' in spawner ? spawner.command.split(/\s+/).map(programName) : [],
+  );
+  const names = [HERMES_SCRIPT, ...Object.keys(HEADLESS_ARGUMENTS), ...configured].map((name) =>
+    name.replace(/\.py$/, ''),
+  );
+  const matters = (text: string): boolean =>
+    text
+      .split(/[\s"']+/, 12)
+      .some((word) => /\.[cm]?[jt]s$/.test(word) || names.includes(programName(word).replace(/\.py$|@.*/, '')));
+  return byText(inquiry, matters, (text) => hasHole(programName(text.split(' ', 1).join())));
 }
 
 function routeOf(given: string[], config: Config): string | undefined {
@@ -73,7 +100,14 @@ function headlessArgument(word = ''): RegExp | undefined {
 function undecidedWords(words: string[], config: Config): string[] {
   const at = programIndex(words);
   const program = words[at] ?? '';
-  if (hasHole(programName(program))) return words.filter(hasHole);
+  if (hasHole(programName(program)))
+    return [
+      program,
+      ...words
+        .slice(at + 1)
+        .filter((word) => !word.startsWith('-'))
+        .slice(0, 1),
+    ];
   const isConfigured = config.spawners.some(
     (spawner) => 'command' in spawner && spawner.command.startsWith(`${programName(program)} `),
   );

@@ -7,18 +7,19 @@ import { SHELL } from '../known/processes.js';
 const MAX_SHELLS = 4;
 
 /** Few projects start a shell, so the parser is loaded on first use. */
-const unbash = (): typeof import('unbash') => createRequire(import.meta.url)('unbash') as typeof import('unbash');
+let unbash: typeof import('unbash') | undefined;
 
 export interface Commands {
   /** The words of each command. */
   lines: string[][];
   /** The files that output is redirected to. */
   redirects: string[];
+  usesShell: boolean;
 }
 
 export function parseShell(text: string, depth = 0): Commands {
-  const { parse, forEachChild } = unbash();
-  const found: Commands = { lines: [], redirects: [] };
+  const { parse, forEachChild } = (unbash ??= createRequire(import.meta.url)('unbash') as typeof import('unbash'));
+  const found: Commands = { lines: [], redirects: [], usesShell: true };
   const nodes: SyntaxNode[] = [parse(text)];
   for (const node of nodes) {
     if (node.type === 'Command' && node.name) {
@@ -39,5 +40,7 @@ export function commandsOf(words: string[], depth = 0): Commands {
   const shell = launchers.findIndex((word) => SHELL.test(programName(word)));
   const flag = shell === -1 ? -1 : launchers.findIndex((word, index) => index > shell && /^-\w*c$/.test(word));
   const script = flag === -1 ? undefined : words[flag + 1];
-  return script !== undefined && depth < MAX_SHELLS ? parseShell(script, depth + 1) : { lines: [words], redirects: [] };
+  return script !== undefined && depth < MAX_SHELLS
+    ? parseShell(script, depth + 1)
+    : { lines: [words], redirects: [], usesShell: false };
 }

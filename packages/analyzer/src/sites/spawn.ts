@@ -46,8 +46,10 @@ export function spawnReading(
   repair: Repair,
   more: Partial<SpawnReading> = {},
 ): SpawnReading {
-  const open = [...payload.open.map((each) => each.open), ...(more.open ?? [])];
-  const roles = payload.open.map(({ role }) => role).join();
+  const isAsked = ({ open, role }: Payload['open'][number]): boolean =>
+    (role !== 'text' && !payload.opaque && open.path.length <= 2) || payload.mayBringMore(open);
+  const open = [...payload.open.filter(isAsked).map((each) => each.open), ...(more.open ?? [])];
+  const roles = [...new Set(payload.open.map(({ role }) => role))].join();
   const gist = [
     route,
     payload.carriers.length,

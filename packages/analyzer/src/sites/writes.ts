@@ -8,11 +8,12 @@ import { itemAt, slotsOf } from '../link/lists.js';
 import { membersOf } from '../link/members.js';
 import { fillHoles } from '../link/texts.js';
 import type { Trace } from '../link/trace.js';
-import { isNullish, isText, type External, type Frame, type Value } from '../link/values.js';
+import { distinct, isNullish, isText, type External, type Frame, type Open, type Value } from '../link/values.js';
 import { MemoryPaths } from './canonical.js';
 import type { Inquiry } from './inquiry.js';
 import { launcherOf, openIn, readLaunch } from './launch.js';
 import { ancestry, descendants, lift, type Lifted, type Reading } from './lift.js';
+import { byText, Origin, Origins } from './origins.js';
 
 export interface WriteSite {
   /** The call into the file system. */
@@ -41,6 +42,14 @@ type Changes = (frame: Frame) => { paths: { text: string; removes?: boolean }[];
 export function findWrites(inquiry: Inquiry, calls: [Call, Value[]][]): Writes {
   const { ev } = inquiry;
   const memory = new MemoryPaths(ev);
+  const origins = new Origins(
+    inquiry,
+    byText(
+      inquiry,
+      (text) => memory.isHintedAt(text),
+      (text) => memory.judge(text) === 'unknown',
+    ),
+  );
   const writes: Writes = { canonical: [], unknown: [] };
   for (const [call, callees] of calls) {
     const changes = callees
@@ -49,14 +58,35 @@ export function findWrites(inquiry: Inquiry, calls: [Call, Value[]][]): Writes {
     if (!changes) continue;
     const read = (frame: Frame): WriteReading => {
       const { paths, undecided = [] } = changes(frame);
+      const isCommand = paths.length === 0;
       const verdicts = paths.map(({ text, removes }) => memory.judge(text, removes));
       const target = verdicts.find((verdict) => typeof verdict === 'object')?.target;
       const texts = paths.map(({ text }) => text);
-      // Once memory is found, only a caller's folder, default or flags can turn it into something else.
-      const decisive = target === undefined || texts.length > 1 ? texts : texts.map((text) => text.split('/')[0] ?? '');
-      const open = [...openIn(ev, decisive), ...undecided.filter((value) => value.kind === 'open')];
-      const isUnknown = verdicts.includes('unknown') || (target !== undefined && undecided.length > 0);
-      return { target: undecided.length > 0 ? undefined : target, isUnknown, open, gist: fillHoles(texts.join(), '*') };
+      const flags = undecided.filter((value) => value.kind === 'open');
+      const decisive = openIn(
+        ev,
+        texts.flatMap((text) => memory.decisiveParts(text)),
+      );
+      const isHinted = texts.some((text) => memory.isHintedAt(text));
+      const asked = isCommand ? flags : decisive;
+      const open = [
+        ...(isCommand || !isHinted ? [] : flags),
+        ...asked.filter((each) => isHinted || origins.of(each) === Origin.relevant),
+      ];
+      if (open.length > 0 && !isCommand) open.push(...flags, ...decisive);
+      const names = openIn(
+        ev,
+        texts.map((text) => posix.basename(text)),
+      );
+      const isNamed =
+        open.length === 0 && names.length > 0 && names.every((each) => origins.of(each) === Origin.harmless);
+      const isUnknown = (verdicts.includes('unknown') && !isNamed) || (target !== undefined && undecided.length > 0);
+      return {
+        target: undecided.length > 0 ? undefined : target,
+        isUnknown,
+        open: distinct(open) as Open[],
+        gist: [...new Set(texts.map((text) => fillHoles(text, '*')))].join(),
+      };
     };
     for (const node of descendants(lift(inquiry, call, read))) {
       const { reading, trace } = node;
@@ -92,7 +122,7 @@ function changesOf(ev: Evaluation, call: Call, callee: External): Changes | unde
     return {
       paths,
       undecided:
-        paths.length > 0
+        paths.length > 0 || !launch.usesShell
           ? []
           : openIn(
               ev,
