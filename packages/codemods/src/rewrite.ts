@@ -8,6 +8,14 @@ import type { Task } from './sites.js';
 
 type FindTasks = (project: Project, files: ReadonlySet<string>) => Task[];
 
+/** The span is that of the site before any edit. */
+interface Attempt {
+  task: Task;
+  key: string;
+  start: number;
+  end: number;
+}
+
 const NO_EFFECT = 'The usual edit would not settle the finding, because the value is put together elsewhere.';
 
 export class Rewrite {
@@ -35,18 +43,11 @@ export class Rewrite {
         owns: (file) => this.scope.owns(file) && !this.errors.has(file),
       });
       for (const [task, reason] of round.left) this.#reasons.set(this.#keyOf(task), reason);
-      const tried = tasks
-        .filter(isNew)
-        .map((task) => ({
-          task,
-          key: this.#keyOf(task),
-          start: revisions.originalOffset(task.at.file, task.at.start),
-        }));
+      const tried = tasks.filter(isNew).map((task) => this.#attemptAt(task));
 
       for (const [file, { text, edits }] of round.files) revisions.apply(file, text, edits);
       const remaining = find(workspace.project, files);
-      const stubborn = new Set(remaining.map((task) => this.#keyOf(task)));
-      const failed = tried.filter(({ key }) => stubborn.has(key));
+      const failed = this.#failures(tried, remaining);
       const isBroken = this.#noteBrokenFiles(round);
       if (failed.length > 0 || isBroken) {
         for (const file of round.files.keys()) revisions.undo(file);
@@ -84,6 +85,30 @@ export class Rewrite {
   /** It stays the same while the code around the site changes. */
   #keyOf({ reportedAt: { file, start }, repair, stripsCredentials = false }: Task): string {
     return [file, this.scope.revisions.originalOffset(file, start), repair.kind, stripsCredentials].join();
+  }
+
+  #attemptAt(task: Task): Attempt {
+    const { file, start, end } = task.at;
+    const { revisions } = this.scope;
+    return {
+      task,
+      key: this.#keyOf(task),
+      start: revisions.originalOffset(file, start),
+      end: revisions.originalOffset(file, end),
+    };
+  }
+
+  /** The attempts whose site is found again, or whose new code itself reads as a spawn with no depth. */
+  #failures(tried: Attempt[], remaining: Task[]): Attempt[] {
+    const triedKeys = new Set(tried.map(({ key }) => key));
+    const again = remaining.map((task) => this.#attemptAt(task));
+    const keys = new Set(again.map(({ key }) => key));
+    const fresh = again.filter(({ task, key }) => task.lacksDepth && !triedKeys.has(key) && !this.#reasons.has(key));
+    return tried.filter(
+      ({ task, key, start, end }) =>
+        keys.has(key) ||
+        fresh.some((other) => other.task.at.file === task.at.file && start < other.start && other.start < end),
+    );
   }
 
   #mayEdit(task: Task): boolean {

@@ -5,6 +5,7 @@ import { findAllowAll, rateFindings, siteOf, Source, type Site } from '@subagent
 export interface Task extends Site {
   /** Where it is reported, which for a wrapper's caller is not where it is edited. */
   reportedAt: Place;
+  lacksDepth?: boolean;
 }
 
 const isAboutDepth = ({ rule }: Finding): boolean =>
@@ -34,6 +35,7 @@ export function depthTasks(project: Project, files: ReadonlySet<string>): Task[]
     .map((finding) => ({
       ...siteOf(finding),
       reportedAt: finding,
+      lacksDepth: finding.rule === 'require-subagent-depth',
       spawn: spawns.get(finding.file)?.findLast((spawn) => holds(spawn, finding)),
     }));
 }

@@ -2,8 +2,9 @@ import { formatMessage, RULE_SUMMARIES } from '@subagent-doctrine/analyzer';
 import type { RuleName } from '@subagent-doctrine/policy';
 import type { TSESLint, TSESTree } from '@typescript-eslint/utils';
 import { lintFile, type FileReport } from './lint-file.js';
+import { SUGGESTING_RULE, suggestionsFor } from './suggestion.js';
 
-type MessageId = 'violation' | 'notAnalyzed';
+type MessageId = 'violation' | 'notAnalyzed' | 'addDepth';
 
 /** Keyed by syntax tree, which the six rules share and which is new for each pass over a file. */
 const reports = new WeakMap<TSESTree.Program, FileReport>();
@@ -15,9 +16,11 @@ export function createRule(name: RuleName): TSESLint.RuleModule<MessageId> {
       type: 'problem',
       docs: { description: RULE_SUMMARIES[name] },
       schema: [],
+      hasSuggestions: name === SUGGESTING_RULE,
       messages: {
         violation: '{{message}}',
         notAnalyzed: 'The subagent doctrine was not checked in this file: {{message}}',
+        addDepth: 'Give the subagent its level, computed at run time.',
       },
     },
     create: (context) => ({
@@ -39,6 +42,7 @@ export function createRule(name: RuleName): TSESLint.RuleModule<MessageId> {
             messageId: 'violation',
             data: { message: formatMessage(finding, report.cwd) },
             loc: { start: sourceCode.getLocFromIndex(finding.start), end: sourceCode.getLocFromIndex(finding.end) },
+            suggest: suggestionsFor(finding, sourceCode, report.config),
           });
         }
       },

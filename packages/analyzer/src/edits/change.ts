@@ -3,6 +3,7 @@ import type * as ES from 'oxc-parser';
 import { definitionOf, hasKey } from './bindings.js';
 import { CannotEdit, isIdentifier, type Draft } from './draft.js';
 import { isCall, isFunction, isNullish, isRepeatable, propertyOf, withoutTypes, type Call } from './nodes.js';
+import { useOnce } from './use-once.js';
 
 export interface Change {
   /** The value where there was none. */
@@ -51,15 +52,13 @@ export function changeValue(draft: Draft, given: ES.Node, path: string[], change
     if (change.rewrite?.(given)) return;
     return change.derive ? draft.surround(given, change.derive) : draft.replace(given, change.create());
   }
-  if (!readsOld(draft, node, path, change))
-    return draft.surround(given, (old) => holder(draft, old, undefined, path, change));
-  if (isRepeatable(given)) {
-    const old = read(draft, given, source.textOf(given), path, change);
-    return draft.surround(given, (spread) => holder(draft, spread, old, path, change));
-  }
-  // It is needed twice and may run only once.
-  const copy = holder(draft, 'given', read(draft, given, 'given', path, change), path, change);
-  draft.surround(given, (old) => `((given) => (${copy}))(${old})`);
+  const copy = (spread: string, name: string | undefined): string =>
+    holder(draft, spread, name && read(draft, given, name, path, change), path, change);
+  if (!readsOld(draft, node, path, change)) {
+    const isCompound = /^(?:Conditional|Logical)Expression$/.test(given.type);
+    draft.surround(given, (old) => copy(isCompound ? `(${old})` : old, undefined));
+  } else if (isRepeatable(given)) draft.surround(given, (old) => copy(old, source.textOf(given)));
+  else useOnce(draft, given, (name) => copy(name, name));
 }
 
 /** Returns false when the old value lies in a spread that cannot be read a second time. */
@@ -99,7 +98,7 @@ function read({ source }: Draft, object: ES.Node, text: string, [key = '', ...re
   const isSure = hasKey(source, object, key) === true;
   if (!isSure && source.isTypeScript && rest.length === 0 && change.holderType !== undefined)
     return member(`(${text} as ${change.holderType} | undefined)`, key, true);
-  const isBare = text === 'given' || !/^TS(?:As|Satisfies|TypeAssertion)/.test(object.type);
+  const isBare = isIdentifier(text) || !/^TS(?:As|Satisfies|TypeAssertion)/.test(object.type);
   return member(isBare ? text : `(${text})`, key, !isSure);
 }
 

@@ -33,6 +33,11 @@ export class Draft {
     return text;
   }
 
+  /** A name for a new variable. */
+  declare(name: string): string {
+    return this.imports.reserve(name);
+  }
+
   /** The child's level, with its claim. */
   nextDepth(): string {
     return `${this.use('nextDepth')}()`;

@@ -30,6 +30,7 @@ const ABOUT_THE_FILE =
 export class Imports {
   readonly #loads: Load[];
   readonly #needs = new Map<string, Need>();
+  readonly #reserved = new Set<string>();
 
   constructor(private readonly source: Source) {
     this.#loads = source.program.body.flatMap(loadsIn);
@@ -46,7 +47,8 @@ export class Imports {
       if (local) return { text: source.textOf(local) };
       if (whole && isVisible(whole)) return { text: `${nameOf(whole) ?? ''}.${name}` };
     }
-    const need = cached(this.#needs, `${part} ${name}`, () => ({ part, name, local: this.#freeName(name) }));
+    const alias = `doctrine${name.charAt(0).toUpperCase()}${name.slice(1)}`;
+    const need = cached(this.#needs, `${part} ${name}`, () => ({ part, name, local: this.reserve(name, alias) }));
     return { text: need.local, need };
   }
 
@@ -75,12 +77,12 @@ export class Imports {
     return statements.length > 0 ? [...edits, this.#place(statements, head.at(-1))] : edits;
   }
 
-  #freeName(name: string): string {
-    const isTaken = (local: string): boolean =>
-      this.source.mentionsOf(local).length > 0 || [...this.#needs.values()].some((need) => need.local === local);
-    const alias = `doctrine${name.charAt(0).toUpperCase()}${name.slice(1)}`;
+  /** Takes a name that nothing else in the file has: this one, or else a numbered `fallback`. */
+  reserve(name: string, fallback = name): string {
+    const isTaken = (local: string): boolean => this.source.mentionsOf(local).length > 0 || this.#reserved.has(local);
     let local = name;
-    for (let count = 1; isTaken(local); count++) local = count === 1 ? alias : `${alias}${count}`;
+    for (let count = 1; isTaken(local); count++) local = count === 1 ? fallback : `${fallback}${count}`;
+    this.#reserved.add(local);
     return local;
   }
 
@@ -111,7 +113,7 @@ export class Imports {
     const names = `{${style.padding}${needs.map((need) => itemFor(need, form === 'import')).join(', ')}${style.padding}}`;
     if (form === 'import') return [`import ${names} from ${from}`];
     if (form === 'require') return [`const ${names} = require(${from})`];
-    const whole = this.#freeName(part.replace(/\W+(\w)/g, (_, letter: string) => letter.toUpperCase()));
+    const whole = this.reserve(part.replace(/\W+(\w)/g, (_, letter: string) => letter.toUpperCase()));
     return [`import ${whole} = require(${from})`, `const ${names} = ${whole}`];
   }
 

@@ -31,7 +31,8 @@ function removal(source: Source, id: ES.Node): TextEdit | undefined {
     const isRuntime = namesKitPart(requiredBy(holder.init) ?? '', RUNTIME_PART);
     return isRuntime && list.properties.length > 1 ? removeItem(list.properties, item) : undefined;
   }
-  if (item?.type !== 'VariableDeclarator' || list?.type !== 'VariableDeclaration') return undefined;
+  if (!source.isTypeScript || item?.type !== 'VariableDeclarator' || list?.type !== 'VariableDeclaration')
+    return undefined;
   const isPlain = item.init?.type === 'Literal' || (item.init && /^currentDepth\(\)$/.test(source.textOf(item.init)));
   const indent = source.indentBefore(list.start);
   const lineEnd = /^[ \t]*\r?\n/.exec(source.text.slice(list.end))?.[0];
