@@ -42,7 +42,7 @@ function assertWellFormed(given: Partial<Record<keyof Task, unknown>> | null | u
   if (typeof timeoutMs !== 'number' || !(timeoutMs >= 0)) {
     throw new TypeError(`"timeoutMs" must be a number, 0 or more, not ${String(timeoutMs)}.`);
   }
-  if (signal !== undefined && typeof (signal as Partial<AbortSignal> | null)?.addEventListener !== 'function') {
+  if (signal !== undefined && !(typeof signal === 'object' && signal && 'addEventListener' in signal)) {
     throw new TypeError('"signal" must be an AbortSignal.');
   }
 }
