@@ -24,6 +24,7 @@ const FOREIGN = {
   'src/notes.ts': `import { readFileSync, writeFileSync } from 'node:fs';
     writeFileSync('state/MEMORY.md', readFileSync('AGENTS.md'));`,
   'state/MEMORY.md': '',
+  'dist/main.js': BARE_SPAWN,
 };
 
 test('proposes a config under which check finds what matters', async () => {
@@ -38,6 +39,7 @@ test('proposes a config under which check finds what matters', async () => {
     memory: { root: 'state' },
     spawners: [{ call: String.raw`src/\[pool\]/agents.ts#launchChildAgent` }, { command: 'run_agent.py' }],
     guards: [],
+    ignore: ['dist'],
   });
   expect(config.memory.canonical).toEqual(expect.arrayContaining(['MEMORY.md', 'team-memory.json']));
   expect(config.memory.canonical).not.toContain('AGENTS.md');

@@ -3,9 +3,10 @@ import type { FileError } from '../report.js';
 import { Workspace, type OnProgress } from '../workspace/workspace.js';
 import { gatherClues } from './clues.js';
 import { proposeDepth, type DepthProposals } from './depth.js';
-import { proposeMemory, type MemoryProposals } from './memory.js';
+import { proposeIgnore } from './generated.js';
+import { memoryCandidates, memoryOnTrial, proposeMemory, type MemoryProposals } from './memory.js';
 import { proposeOrchestrator, proposeSubagents } from './roles.js';
-import { proposeGuards, proposeSpawners } from './spawners.js';
+import { proposeGuards, proposeSpawners, spawnerCandidates } from './spawners.js';
 import { Trial, type Proposal } from './trial.js';
 
 export type { Proposal };
@@ -18,6 +19,7 @@ export interface Proposals {
   memory: MemoryProposals;
   spawners: Proposal<Config['spawners'][number]>[];
   guards: Proposal[];
+  ignore: Proposal[];
 }
 
 export interface Survey {
@@ -29,15 +31,19 @@ export interface Survey {
 
 /** Looks at the code under `root` as though it had no config. */
 export function survey(root: string, onProgress?: OnProgress): Survey {
-  const workspace = new Workspace({ root, config: {} });
+  const ignore = proposeIgnore(root, [...new Workspace({ root, config: {} }).files.keys()]);
+  const workspace = new Workspace({ root, config: { ignore: values(ignore) } });
   workspace.load(onProgress);
   const sources = new Map([...workspace.files.keys()].map((file) => [file, workspace.savedTextOf(file) ?? '']));
   const trial = new Trial(root, sources);
   const clues = gatherClues(sources);
 
-  const spawners = proposeSpawners(clues, trial);
-  const memory = proposeMemory(clues, trial);
-  const values = <T>(list: Proposal<T>[]) => (list.length > 0 ? list.map(({ value }) => value) : undefined);
+  const candidates = spawnerCandidates(clues, trial);
+  const names = memoryCandidates(clues);
+  const tried = trial.run({ spawners: candidates.map(({ spawner }) => spawner), memory: memoryOnTrial(names) });
+  const spawners = proposeSpawners(candidates, tried.spawns, trial);
+  const memory = proposeMemory(names, tried.memoryWrites, clues, trial);
+
   const analysis = trial.run({
     spawners: values(spawners),
     memory: { root: memory.root?.value, canonical: values(memory.canonical), paths: values(memory.paths) },
@@ -51,8 +57,14 @@ export function survey(root: string, onProgress?: OnProgress): Survey {
       memory,
       spawners,
       guards: proposeGuards(clues, trial),
+      ignore,
     },
     seen: { files: sources.size, spawns: analysis.spawns.length, memoryWrites: analysis.memoryWrites.length },
-    errors: workspace.errors(),
+    errors: [...workspace.readErrors(), ...analysis.errors],
   };
+}
+
+/** Undefined leaves the key at its default. */
+function values<T>(proposals: Proposal<T>[]): T[] | undefined {
+  return proposals.length > 0 ? proposals.map(({ value }) => value) : undefined;
 }

@@ -17,25 +17,32 @@ export interface MemoryProposals {
   paths: Proposal[];
 }
 
-export function proposeMemory(clues: Clues, trial: Trial): MemoryProposals {
+/** The names in the source that look like memory, and that the defaults do not cover. */
+export function memoryCandidates({ strings }: Clues): string[] {
+  return [...new Set([...strings].flatMap((text) => text.split(/[\\/]/)))]
+    .filter((name) => MEMORY_FILE.test(name) || MEMORY_FOLDER.test(name))
+    .filter((name) => !STANDARD_FILES.some((standard) => standard.toLowerCase() === name.toLowerCase()));
+}
+
+/** The `memory` of a config under which every candidate is canonical. */
+export function memoryOnTrial(names: string[], root = '.'): object {
+  return { root, canonical: [...DEFAULTS.memory.canonical, ...names] };
+}
+
+/** `writesHere` are the writes found with the candidates on trial at the project's own root. */
+export function proposeMemory(names: string[], writesHere: MemoryWrite[], clues: Clues, trial: Trial): MemoryProposals {
   const paths = clues.definitions
     .filter(({ name }) => MEMORY_PATH_FUNCTION.test(folded(name.replace(/^.*\./, ''))))
     .map((definition) => ({ value: trial.symbolOf(definition), evidence: 'by its name' }));
-  const names = [...new Set([...clues.strings].flatMap((text) => text.split(/[\\/]/)))]
-    .filter((name) => MEMORY_FILE.test(name) || MEMORY_FOLDER.test(name))
-    .filter((name) => !STANDARD_FILES.some((standard) => standard.toLowerCase() === name.toLowerCase()));
-  const writesUnder = (root: string) =>
-    trial.run({ memory: { root, canonical: [...DEFAULTS.memory.canonical, ...names] } }).memoryWrites;
 
   // A root is taken only if no write is lost by it, and one outside the project only if some are gained.
   let root: Proposal | undefined;
-  let writes = writesUnder('.');
-  for (const value of new Set([
-    ...foldersWithMemory(trial.root).slice(0, 1),
-    ...byFrequency(clues.homeFolders).slice(0, 2),
-  ])) {
-    if (value === '.') continue;
-    const found = writesUnder(value);
+  let writes = writesHere;
+  const [onDisk] = foldersWithMemory(trial.root);
+  const [atHome] = byFrequency(clues.homeFolders);
+  for (const value of [onDisk, atHome]) {
+    if (value === undefined || value === '.') continue;
+    const found = trial.run({ memory: memoryOnTrial(names, value) }).memoryWrites;
     const isHome = value.startsWith('~');
     if (found.length < writes.length + (isHome ? 1 : 0)) continue;
     root = { value, evidence: isHome ? `written at ${trial.cite(found)}` : 'holds memory files' };

@@ -26,6 +26,9 @@ export const MEMORY_PATH_FUNCTION = /^(?:get|resolve)\w*memory(?:index|temp)?(?:
 export const ORCHESTRATOR_FILE = /(?:^|\/)(?:orchestrator|supervisor|coordinator)(?:\/|\.[cm]?[jt]sx?$)/i;
 export const SUBAGENT_FOLDER = /^(?:.*?\/)?sub-?agents(?=\/)/i;
 
+/** Only plain names lead up to it, so the match is also a glob. */
+export const BUILD_OUTPUT = /^(?:(?!src\/)[\w.-]+\/)*?(?:dist|build|bundle|out)(?=\/)/;
+
 export function folded(name: string): string {
   return name.replace(/[_#-]/g, '').toLowerCase();
 }

@@ -1,4 +1,5 @@
 import { HERMES_SCRIPT, type Config } from '@subagent-doctrine/policy';
+import { canonicalSpecifier, RUNTIME, SPAWNER_NAME } from '../known/spawners.js';
 import type { Spawn } from '../report.js';
 import type { Clues, Definition } from './clues.js';
 import { AGENT_SCRIPT, folded, GUARD, SPAWNING_CLASS, SPAWNING_FUNCTION, SPAWNING_METHOD } from './names.js';
@@ -13,20 +14,14 @@ interface Candidate {
   definition?: Definition;
 }
 
-/** The functions and commands that look like spawners, are called, and are not recognised already. */
-export function proposeSpawners(clues: Clues, trial: Trial): Proposal<Spawner>[] {
-  const candidates = findCandidates(clues, trial);
-  if (candidates.length === 0) return [];
-  const placeOf = ({ file, start }: Spawn) => `${file}:${start}`;
-  const known = new Set(trial.run({}).spawns.map(placeOf));
-  const { spawns } = trial.run({ spawners: candidates.map(({ spawner }) => spawner) });
-
+/** The candidates that `spawns`, found with all of them configured, shows to be called. */
+export function proposeSpawners(candidates: Candidate[], spawns: Spawn[], trial: Trial): Proposal<Spawner>[] {
   const isCallOf = ({ word, definition }: Candidate, { file, start, end, name }: Spawn) =>
     name.split(/[^\w$]+/).at(-1) === word ||
     (!definition && !!trial.sources.get(file)?.slice(start, end).includes(word));
 
   return candidates.flatMap((candidate) => {
-    const calls = spawns.filter((spawn) => !known.has(placeOf(spawn)) && isCallOf(candidate, spawn));
+    const calls = spawns.filter((spawn) => isCallOf(candidate, spawn));
     // Wrappers are inferred, so only the lowest function needs naming.
     const isWrapper = spawns.some((spawn) => liesIn(candidate.definition, spawn) && !isCallOf(candidate, spawn));
     return calls.length === 0 || isWrapper
@@ -42,7 +37,8 @@ export function proposeGuards({ definitions }: Clues, trial: Trial): Proposal[] 
     .map((definition) => ({ value: trial.symbolOf(definition), evidence: 'by its name', unsure: true }));
 }
 
-function findCandidates({ definitions, imports, strings }: Clues, trial: Trial): Candidate[] {
+/** The functions and commands that look like spawners, and are not recognised already. */
+export function spawnerCandidates({ definitions, imports, strings }: Clues, trial: Trial): Candidate[] {
   const defined = definitions.flatMap((definition) => {
     const [word = '', owner = ''] = definition.name.split('.').reverse();
     const isLikely = SPAWNING_FUNCTION.test(folded(word)) || (SPAWNING_METHOD.test(word) && SPAWNING_CLASS.test(owner));
@@ -50,14 +46,14 @@ function findCandidates({ definitions, imports, strings }: Clues, trial: Trial):
     return isLikely && isAboutAgents ? { spawner: { call: trial.symbolOf(definition) }, word, definition } : [];
   });
   const imported = imports
-    .filter(({ name }) => SPAWNING_FUNCTION.test(folded(name)))
+    .filter(({ specifier, name }) => SPAWNING_FUNCTION.test(folded(name)) && canonicalSpecifier(specifier) !== RUNTIME)
     .map(({ specifier, name }) => ({ spawner: { call: `${specifier}#${name}` }, word: name }));
   const scripts = [...strings]
     .flatMap((text) => AGENT_SCRIPT.exec(text)?.[0] ?? [])
     .filter((command) => command !== HERMES_SCRIPT)
     .map((command) => ({ spawner: { command }, word: command }));
 
-  const all: Candidate[] = [...defined, ...imported, ...scripts];
+  const all: Candidate[] = [...defined, ...imported, ...scripts].filter(({ word }) => !SPAWNER_NAME.test(word));
   return [...new Map(all.map((candidate) => [JSON.stringify(candidate.spawner), candidate])).values()];
 }
 

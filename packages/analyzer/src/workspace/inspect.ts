@@ -124,7 +124,7 @@ function divide(workspaces: Workspace[], targets: string[]): Share[] {
 function analyzeShare({ workspace, owns, isInner }: Share, onProgress?: OnProgress): Part {
   workspace.load(onProgress);
   const analysis = workspace.project.analyze();
-  const errors = workspace.errors();
+  const errors = [...workspace.readErrors(), ...analysis.errors];
   const isOwn = ({ file }: { file: string }) => owns.has(file);
   const spawns = analysis.spawns.filter(isOwn);
   const memoryWrites = analysis.memoryWrites.filter(isOwn);

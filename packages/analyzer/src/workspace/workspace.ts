@@ -95,12 +95,12 @@ export class Workspace {
     return this.#saved.get(file)?.text;
   }
 
-  /** The files and folders that could not be read or analysed. */
-  errors(): FileError[] {
+  /** The files and folders that could not be read. */
+  readErrors(): FileError[] {
     const unread = [...this.#saved].flatMap(([file, { problem }]) =>
       problem === undefined ? [] : { file, line: 1, message: problem },
     );
-    return [...this.folderErrors, ...unread, ...this.project.analyze().errors];
+    return [...this.folderErrors, ...unread];
   }
 
   #refreshManifests(): void {

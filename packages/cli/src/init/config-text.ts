@@ -8,7 +8,7 @@ const SPAWNERS_EXAMPLE = [
 
 /** The config as JSON with comments: each value beside its evidence, and the unsure ones commented out. */
 export function configText(proposals: Proposals, schema: string | undefined): string {
-  const { orchestrator, subagents, depth, memory, spawners, guards } = proposals;
+  const { orchestrator, subagents, depth, memory, spawners, guards, ignore } = proposals;
   const lines = [
     '// Proposed by "subagent-doctrine init". Read each line: it goes by names, and only you know what they mean.',
     '// A line that is commented out is a weaker guess. What is absent keeps its default.',
@@ -34,6 +34,7 @@ export function configText(proposals: Proposals, schema: string | undefined): st
         guards,
         'Functions that enforce the depth limit. A spawn behind one is not reported as nested.',
       ),
+      ...list('ignore', ignore, 'Files to skip, besides .gitignore, node_modules and tests.'),
     ]),
     '}',
   ];
