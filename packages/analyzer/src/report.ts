@@ -41,7 +41,16 @@ export type Repair =
   | { kind: 'prompt'; argument: number; path: string[] }
   | { kind: 'positional'; argument: number }
   /** The environment is at `path` in that argument. The argument may be absent, or a callback may stand in its place. */
-  | { kind: 'env'; argument: number; path: string[]; library: ProcessLibrary }
+  | {
+      kind: 'env';
+      argument: number;
+      path: string[];
+      library: ProcessLibrary;
+      /** What the argument holds now. "env" is options that have an env. */
+      given: 'nothing' | 'callback' | 'options' | 'env';
+      /** Whether the spawn already claims its leaf from the runtime. */
+      isClaimed?: boolean;
+    }
   /** The reported value is a wrong literal: a number, a string of digits, or text that holds "key: N". */
   | { kind: 'value' }
   /** The reported value is a `subagentEnv()` call that allows "*". */
@@ -53,7 +62,7 @@ export type Repair =
 export type ProcessLibrary = 'child_process' | 'execa' | 'zx' | 'bun' | 'deno';
 
 export interface Spawn extends Place {
-  /** "hermes", "agent-tool", "cowork", "runtime", "agent-cli", "named", "configured", "agent-file" or a framework. */
+  /** "hermes", "agent-tool", "cowork", "runtime", "adapter", "agent-cli", "named", "configured", "agent-file" or a framework. */
   route: string;
   /** The levels of the code that spawns. The child runs one deeper. */
   levels: number[];

@@ -1,4 +1,4 @@
-export const MAX_FILE_BYTES = 16 * 1024 * 1024;
+export const MAX_FILE_BYTES = 5 * 1024 * 1024;
 
 /** How deep expressions and statements may lie inside each other. */
 export const MAX_NESTING = 500;

@@ -7,7 +7,7 @@ import { isText, type Open } from '../link/values.js';
 import type { Spawn } from '../report.js';
 import type { Inquiry } from '../sites/inquiry.js';
 import type { Lifted } from '../sites/lift.js';
-import { isTaskText } from '../sites/payload.js';
+import { isTaskText } from '../sites/names.js';
 import type { SpawnReading } from '../sites/spawn.js';
 
 export type Node = Lifted<SpawnReading>;

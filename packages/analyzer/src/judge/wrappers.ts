@@ -7,6 +7,7 @@ import { addNew } from '../maps.js';
 import type { ChainStep } from '../report.js';
 import type { Inquiry } from '../sites/inquiry.js';
 import type { Lifted, Reading } from '../sites/lift.js';
+import { nameOf as argumentName, PLUMBING_NAME } from '../sites/names.js';
 import { nameOf, step } from './routes.js';
 
 /** The call that a reading adds to its parent's. */
@@ -41,7 +42,7 @@ export function callsHandingOn({ graph }: Inquiry, call: Call, seen: Set<Expr>):
   const found: Call[] = [];
   const pending: Expr[] = [...call.args];
   for (let expr; (expr = pending.pop());) {
-    if (!addNew(seen, expr)) continue;
+    if (!addNew(seen, expr) || PLUMBING_NAME.test(argumentName(expr))) continue;
     for (const part of partsOf(expr)) pending.push(part);
     if (expr.kind !== 'param' || isConstructor(expr.fn)) continue;
     for (const { site, kind, args = [] } of graph.callersOf(expr.fn)) {

@@ -1,6 +1,6 @@
 // Spawns that are calls: the runtime's, the Agent tool, Cowork, well-known names and configured spawners.
 import type { CallSpawner } from '@subagent-doctrine/policy';
-import type { Call, Fn } from '../extract/summary.js';
+import type { Call, Expr, Fn } from '../extract/summary.js';
 import { HANDLER_KEY } from '../known/collections.js';
 import { AGENT_TOOL_NAMES, AGENT_TYPE_KEY, NOT_A_TOOL_CALL, TOOL_INPUT_KEYS } from '../known/spawners.js';
 import { calleeName, handlersIn } from '../link/callbacks.js';
@@ -12,7 +12,8 @@ import type { Repair } from '../report.js';
 import type { Inquiry } from './inquiry.js';
 import { openIn, property, readWords, scriptsIn } from './launch.js';
 import type { Reader } from './lift.js';
-import { isTaskText, Payload } from './payload.js';
+import { isTaskText, nameOf, OPTIONS_NAME, PLUMBING_NAME } from './names.js';
+import { Payload } from './payload.js';
 import { spawnReading, type SpawnReading } from './spawn.js';
 import { functionsIn, toolsIn } from './tools.js';
 
@@ -72,12 +73,12 @@ export function namedReader(
     const payload = new Payload(inquiry, top);
     const kinds = args.map((slot) => valuesOf(ev, slot).map(({ kind }) => kind));
     const lastObject = kinds.findLastIndex((each) => each.includes('object'));
-    const mayBeOptions = (slot: Slot, index: number): boolean =>
-      index === lastObject ||
-      (depthArg === undefined &&
-        index > lastObject &&
-        index !== runs &&
-        (args.length === 1 ? !isTypedText(slot) : !isTaskText(slot.expr)));
+    const mayBeOptions = ({ expr }: Slot, index: number): boolean => {
+      if (index === lastObject) return true;
+      if (depthArg !== undefined || index === runs || PLUMBING_NAME.test(nameOf(expr))) return false;
+      if (index < lastObject) return OPTIONS_NAME.test(nameOf(expr));
+      return args.length === 1 ? !isTypedText(expr) : !isTaskText(expr);
+    };
     for (const [index, slot] of args.entries()) {
       const isHidden = slot.expr.kind === 'spread' && depthArg !== undefined && index <= depthArg;
       if (index === depthArg && !isHidden) payload.add(slot, 'depth');
@@ -104,7 +105,7 @@ export function namedReader(
   };
 }
 
-const isTypedText = ({ expr }: Slot): boolean => expr.kind === 'ref' && expr.binding.type?.kind === 'literal';
+const isTypedText = (expr: Expr): boolean => expr.kind === 'ref' && expr.binding.type?.kind === 'literal';
 
 /** A function given to a spawner is the child, unless it looks like a listener for the child's end. */
 function likelyBodies(ev: Evaluation, args: Slot[]): Fn[] {

@@ -36,15 +36,15 @@ const isDoctrine = (value: Value): boolean => value.kind === 'label' && value.la
 export function findFrameworkSpawns(inquiry: Inquiry, calls: [Call, Value[]][], bodies: ReadonlySet<Fn>): SpawnSite[] {
   const { ev, graph } = inquiry;
   const uses: Use[] = [];
-  const adapted: Value[] = [];
+  const adapterCalls: Call[] = [];
   for (const [call, callees] of calls) {
-    if (callees.some((callee) => isExternal(callee, ADAPTERS, 'withDoctrine')))
-      adapted.push(...argumentValues(ev, call, ev.base));
+    if (callees.some((callee) => isExternal(callee, ADAPTERS, 'withDoctrine'))) adapterCalls.push(call);
     for (const callee of callees) {
       const framework = callee.kind === 'external' ? frameworkOf(callee) : undefined;
       if (framework && callee.kind === 'external') uses.push({ call, callee, framework });
     }
   }
+  const adapted = adapterCalls.flatMap((call) => argumentValues(ev, call, ev.base));
   const managed = toolsIn(ev, adapted);
   const runs = uses.filter(({ callee, framework }) => framework.run.test(callee.name));
   const handlers = new Set([
@@ -60,14 +60,40 @@ export function findFrameworkSpawns(inquiry: Inquiry, calls: [Call, Value[]][], 
       ? agentSite(inquiry, use, [NO_CALLERS], managed.agents.includes(use.call))
       : [];
   });
+  const inHandlers = runs.filter((run) => pathsToHandlers(inquiry, run.call, handlers, bodies).traces.size > 0);
+  const heldByChildren = new Set([
+    ...sites.flatMap(({ root }) => root.reading.bodies),
+    ...inHandlers.flatMap((run) => toolsOfAgent(ev, run, ev.base).handlers),
+  ]);
+  // An adapter makes a tool's handler the child. One that a child holds is judged by the run inside it instead.
+  const children = new Set(bodies);
+  for (const call of adapterCalls) {
+    const wrapped = argumentValues(ev, call, ev.base).filter(
+      (value) => value.kind === 'external' || handlersOf(ev, [value]).length > 0,
+    );
+    const own = toolsIn(ev, wrapped).handlers.filter((handler) => !heldByChildren.has(handler));
+    if (own.length > 0) sites.push(adapterSite(inquiry, call, own));
+    for (const handler of own) {
+      handlers.delete(handler);
+      children.add(handler);
+    }
+  }
   for (const run of runs) {
-    const { traces, edges } = pathsToHandlers(inquiry, run.call, handlers, bodies);
+    const { traces, edges } = pathsToHandlers(inquiry, run.call, handlers, children);
     const isManaged = [...traces.keys()].every((handler) => managed.handlers.includes(handler));
     if (traces.size > 0) sites.push(agentSite(inquiry, run, [...traces.values()], isManaged, edges));
     else for (const handler of toolsOfAgent(ev, run, ev.base).handlers) graph.connect(run.call, handler);
   }
   markAgentsHeldByChildren(ev, sites, uses);
   return sites;
+}
+
+function adapterSite(inquiry: Inquiry, call: Call, bodies: Fn[]): SpawnSite {
+  const repair = { kind: 'manual', reason: 'The adapter carries the depth.' } as const;
+  const root = lift(inquiry, call, () =>
+    spawnReading('adapter', new Payload(inquiry, call), repair, { bodies, isManaged: true }),
+  );
+  return { call, root, traces: [NO_CALLERS], route: 'adapter', name: excerpt(call.callee) };
 }
 
 /** The nearest tool handlers above a call, and the edges that lead to them. */

@@ -10,6 +10,7 @@ import { elementsOf, membersOf, namesOf } from '../link/members.js';
 import { isExternal, isNullish, isOpaque, isText } from '../link/values.js';
 import type { External, ObjectValue, Open, Slot, Value } from '../link/values.js';
 import { contains, excerpt, type Inquiry, type Located } from './inquiry.js';
+import { isTaskText } from './names.js';
 import { Origin, originsFor, type Classifier } from './origins.js';
 
 /**
@@ -48,7 +49,6 @@ const MAX_DEPTH = 16;
 const MAX_VALUES = 5000;
 const TEXT_STEPS = 3000;
 const OPTIONS_KEY = /^(?:options|opts|contract|taskContract|arguments|configurable|runOptions)$/;
-const TEXT_NAME = /(?:task|prompt|text|message|instructions?|goal|query|question|description|topic|name|role)$/i;
 
 export class Payload {
   readonly carriers: Carrier[] = [];
@@ -256,10 +256,4 @@ export class Payload {
 
 function isNestedPatch({ value, start, end }: Entry): boolean {
   return value.kind === 'object' && value.start === start && value.end === end;
-}
-
-/** Whether its name or its type says that an expression is a string. */
-export function isTaskText(expr: Expr): boolean {
-  if (expr.kind === 'ref' && expr.binding.type) return expr.binding.type.kind === 'literal';
-  return TEXT_NAME.test(expr.kind === 'ref' ? expr.binding.name : expr.kind === 'member' ? expr.name : '');
 }

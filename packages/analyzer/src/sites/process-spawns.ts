@@ -1,9 +1,9 @@
 // Processes that run an agent.
 import { HERMES_SCRIPT, programIndex, programName, spawnCommand, type Config } from '@subagent-doctrine/policy';
-import type { Call, Holder } from '../extract/summary.js';
+import type { Call, Expr, Holder } from '../extract/summary.js';
 import type { Launcher } from '../known/processes.js';
 import { HEADLESS_ARGUMENTS } from '../known/spawners.js';
-import { valuesOf } from '../link/context.js';
+import { valuesOf, type Evaluation } from '../link/context.js';
 import { membersOf } from '../link/members.js';
 import { fillHoles, hasHole, isHole } from '../link/texts.js';
 import { isOpaque, type External, type Frame, type Slot } from '../link/values.js';
@@ -11,6 +11,7 @@ import type { Repair } from '../report.js';
 import type { Inquiry } from './inquiry.js';
 import { openIn, readLaunch, scriptsIn, type Launch } from './launch.js';
 import type { Reader } from './lift.js';
+import { nameOf } from './names.js';
 import { byText, Origin, originsFor, type Classifier } from './origins.js';
 import { Payload } from './payload.js';
 import { spawnReading, type SpawnReading } from './spawn.js';
@@ -25,7 +26,8 @@ export function processReader(
   return (frame, top) => {
     const payload = new Payload(inquiry, top);
     const launch = readLaunch(ev, call, callee, launcher, frame);
-    const repair: Repair = { kind: 'env', argument: launch?.optionsAt ?? 0, path: ['env'], library: launcher.library };
+    const argument = launch?.optionsAt ?? 0;
+    const repair: Repair = { kind: 'env', argument, path: ['env'], library: launcher.library, given: 'nothing' };
     if (!launch) return spawnReading(undefined, payload, repair);
     const route = launch.lines.map((words) => routeOf(words, config)).find(Boolean);
     const folders = membersOf(
@@ -47,10 +49,14 @@ export function processReader(
           .holesIn(word)
           .some(({ values }) => values.some((value) => value.kind !== 'open' || origins.of(value) !== Origin.harmless));
       const isUncertain = isPromising ? unknown.length > 0 : programs.some(isVague);
+      const options = new Payload(inquiry, top);
+      if (open.length > 0) for (const slot of launch.options) options.add(slot, 'process');
+      const passedOn = options.open;
       const gist = [...new Set(unknown.map((word) => fillHoles(word, '*')))].join();
       return spawnReading(route, payload, repair, {
         isUncertain,
         open,
+        passedOn,
         gist,
         bodies,
       });
@@ -59,8 +65,18 @@ export function processReader(
     for (const slot of launch.options) payload.add(slot, 'process');
     for (const slot of writtenToStdin(call, frame)) payload.add(slot, 'text');
     addInheritance(inquiry, payload, launch, launcher, call);
+    repair.given = payload.env ? 'env' : givenAt(ev, call.args[argument], frame);
     return spawnReading(route, payload, repair, { bodies });
   };
+}
+
+export function givenAt(ev: Evaluation, expr: Expr | undefined, frame: Frame): 'nothing' | 'callback' | 'options' {
+  if (!expr || expr.kind === 'template') return 'nothing';
+  const isNamedSo = /^(?:cb|done|callback|on[A-Z].*)$/.test(nameOf(expr));
+  const values = ev.evaluate(expr, frame);
+  return values.some(({ kind }) => kind === 'function') || (isNamedSo && values.every(isOpaque))
+    ? 'callback'
+    : 'options';
 }
 
 /** A command matters when it names an agent, or a script that may be the project's. */

@@ -6,7 +6,7 @@ import { RUNTIME_SPAWNERS, SPAWNER_NAME } from '../known/spawners.js';
 import { calleeName, runsNothing } from '../link/callbacks.js';
 import { asClass } from '../link/classes.js';
 import { callsSymbol, findSymbol, splitSpec, type ConfiguredSymbol } from '../link/symbols.js';
-import { isOpaque, type Value } from '../link/values.js';
+import { type Value } from '../link/values.js';
 import { agentToolInput, agentToolReader, namedReader, runtimeReader } from './call-spawns.js';
 import { excerpt, type Inquiry } from './inquiry.js';
 import { launcherOf } from './launch.js';
@@ -53,14 +53,16 @@ export function recognise(inquiry: Inquiry, call: Call, callees: Value[], spawne
     if (launcher) return { read: processReader(inquiry, call, callee, launcher) };
     if ([RUNTIME, ADAPTERS].includes(callee.module) || frameworkOf(callee)) return undefined;
   }
-  if (runsNothing(call, callees)) return undefined;
+  if (call.callee.kind === 'function' || runsNothing(call, callees)) return undefined;
 
-  const doesNothing = (): boolean => own.length > 0 && own.every((fn) => onlyBuilds(inquiry, fn));
+  const isBuilder = (): boolean => own.length > 0 && own.every((fn) => onlyBuildsAnObject(inquiry, fn));
   const route = callees.map((callee) => routeByName(inquiry, call, callee)).find(Boolean);
   const input = agentToolInput(inquiry.ev, call);
-  if (input && (input.isNamed || !doesNothing()))
+  const isHelper = (): boolean =>
+    /tool|agent/i.test(calleeName(call)) ? isBuilder() : own.length > 0 && own.every((fn) => isPure(inquiry, fn));
+  if (input && (input.isNamed || !isHelper()))
     return { read: agentToolReader(inquiry, call, input, addsDepth()), unless: own };
-  return route && !doesNothing()
+  return route && (route === 'cowork' || !isBuilder())
     ? { read: namedReader(inquiry, call, route, undefined, addsDepth()), unless: own }
     : undefined;
 }
@@ -116,26 +118,38 @@ function routeByName({ ev }: Inquiry, call: Call, callee: Value): string | undef
   return isHttp || call.args.length === 0 ? undefined : 'named';
 }
 
-const HARMLESS_MODULE = /^(?:|path|crypto|os|util|events|uuid|nanoid|zod|process)$/;
-const HARMLESS_METHOD =
-  /^(?:trim|slice|split|join|map|filter|replace\w*|to[A-Z]\w*|includes|startsWith|padStart|get|set|add|push|has|now|debug|info|warn|log)$/;
+const PURE_MODULE = /^(?:path|crypto|os|util|events|uuid|nanoid|zod|process)$/;
+const PURE_GLOBAL =
+  /^(?:Object|Array|JSON|Math|Date|String|Number|Boolean|Symbol|Map|Set|\w*Error|Promise\.resolve|structuredClone|crypto|performance|console)\b/;
+const PURE_METHOD = /^(?:trim|slice|split|join|map|filter|replace\w*|to[A-Z]\w*|includes|startsWith|padStart|get|has)$/;
+
+function onlyBuildsAnObject(inquiry: Inquiry, fn: Fn): boolean {
+  const { ev } = inquiry;
+  const isObject = ({ kind }: Value): boolean => kind === 'object' || kind === 'instance';
+  const gives =
+    fn.owner?.construct === fn || fn.exits.every(({ value }) => value && ev.evaluate(value, ev.base).some(isObject));
+  return gives && isPure(inquiry, fn);
+}
 
 /** Whether a function does no more than put a value together. */
-function onlyBuilds(inquiry: Inquiry, fn: Fn, seen = new Set<Fn>()): boolean {
+function isPure(inquiry: Inquiry, fn: Fn, seen = new Set<Fn>()): boolean {
   const { ev } = inquiry;
   if (seen.has(fn)) return true;
   seen.add(fn);
   const isHarmless = (call: Call, callee: Value): boolean => {
     const target = callee.kind === 'function' ? callee.fn : asClass(callee)?.node.construct;
-    if (target) return seen.size < 20 && onlyBuilds(inquiry, target, seen);
-    if (callee.kind === 'external' && HARMLESS_MODULE.test(callee.module))
-      return !/^(?:fetch|Worker|WebSocket|postMessage|send)\b/.test(callee.name);
-    return !isOpaque(callee) || (call.callee.kind === 'member' && HARMLESS_METHOD.test(calleeName(call)));
+    if (target) return seen.size < 20 && isPure(inquiry, target, seen);
+    if (
+      callee.kind === 'external' &&
+      (callee.module === '' ? PURE_GLOBAL.test(callee.name) : PURE_MODULE.test(callee.module))
+    )
+      return true;
+    return call.callee.kind === 'member' && PURE_METHOD.test(calleeName(call));
   };
   const inline = fn.calls.flatMap(({ args }) => args.filter((arg) => arg.kind === 'function'));
   return (
     fn.calls.every((call) => ev.callees(call.callee, ev.base).every((callee) => isHarmless(call, callee))) &&
-    inline.every((callback) => onlyBuilds(inquiry, callback, seen))
+    inline.every((callback) => isPure(inquiry, callback, seen))
   );
 }
 

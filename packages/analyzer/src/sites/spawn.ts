@@ -13,6 +13,8 @@ export interface SpawnReading extends Reading {
   /** It may be a spawn: the command cannot be computed. */
   isUncertain?: boolean;
   payload: Payload;
+  /** Parameters that become its options, while it is not yet known to be a spawn. */
+  passedOn?: Payload['open'];
   /** The code that runs as the child. */
   bodies: Fn[];
   repair: Repair;

@@ -28,12 +28,13 @@ function violation(site: SpawnSite, node: Node, leak: Leak): Violation {
   const likely = passed.toSorted((a, b) => Number(b.role === 'env') - Number(a.role === 'env')).map(({ open }) => open);
   const at = leak.at ?? site.definition ?? (leak.how === 'no-env' ? undefined : suppliedBy(node, likely)) ?? node.call;
   const { repair } = node.reading;
+  const isClaimed = descendants(node).some(({ reading }) => reading.payload.claims);
   const isDirect = leak.what === 'environment' && repair.kind === 'env' && node.call === site.call;
   const repairs =
     leak.how === 'allow-all'
       ? { repair: { kind: 'allow-all' } as const }
       : isDirect
-        ? { repair, repairAt: site.call }
+        ? { repair: { ...repair, isClaimed }, repairAt: site.call }
         : {};
   return { at, ...wording(site, leak), chain: wrapperChain(node, site.call), ...repairs };
 }
