@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import path from 'node:path';
 import type { Linter } from 'eslint';
 
 const require = createRequire(import.meta.url);
@@ -24,9 +25,13 @@ function load(): Parser {
 
 function explain(cause: unknown): string {
   if (typescriptParser.meta?.version === undefined) return `Install it: npm install --save-dev ${PARSER}`;
-  const version = versionOf('typescript', createRequire(require.resolve(`${PARSER}/package.json`)));
-  if (version === undefined) return 'It needs TypeScript: npm install --save-dev typescript@6';
-  if (Number.parseInt(version) < 7) return String(cause);
+  // npm may give the parser a TypeScript 6 of its own, and still give the parser's helpers the project's.
+  const versions = [require.resolve(`${PARSER}/package.json`), path.resolve('package.json')].flatMap(
+    (file) => versionOf('typescript', createRequire(file)) ?? [],
+  );
+  if (versions.length === 0) return 'It needs TypeScript: npm install --save-dev typescript@6';
+  const version = versions.find((one) => Number.parseInt(one) >= 7);
+  if (version === undefined) return String(cause);
   return (
     `It needs the JavaScript API that TypeScript ${version} does not have. ` +
     'Run "npm install --save-dev typescript@npm:@typescript/typescript6", ' +

@@ -66,5 +66,6 @@ export function survey(root: string, onProgress?: OnProgress): Survey {
 
 /** Undefined leaves the key at its default. */
 function values<T>(proposals: Proposal<T>[]): T[] | undefined {
-  return proposals.length > 0 ? proposals.map(({ value }) => value) : undefined;
+  const sure = proposals.filter(({ unsure }) => !unsure);
+  return sure.length > 0 ? sure.map(({ value }) => value) : undefined;
 }

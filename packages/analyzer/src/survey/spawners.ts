@@ -23,10 +23,11 @@ export function proposeSpawners(candidates: Candidate[], spawns: Spawn[], trial:
   return candidates.flatMap((candidate) => {
     const calls = spawns.filter((spawn) => isCallOf(candidate, spawn));
     // Wrappers are inferred, so only the lowest function needs naming.
-    const isWrapper = spawns.some((spawn) => liesIn(candidate.definition, spawn) && !isCallOf(candidate, spawn));
-    return calls.length === 0 || isWrapper
-      ? []
-      : { value: candidate.spawner, evidence: `called at ${trial.cite(calls)}` };
+    const inside = spawns.filter((spawn) => liesIn(candidate.definition, spawn) && !isCallOf(candidate, spawn));
+    if (calls.length === 0 || inside.some(({ wrapper }) => !wrapper)) return [];
+    const unsure = inside.length > 0;
+    const evidence = `called at ${trial.cite(calls)}${unsure ? '; may only wrap another' : ''}`;
+    return { value: candidate.spawner, evidence, unsure };
   });
 }
 
