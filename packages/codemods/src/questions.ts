@@ -20,6 +20,7 @@ export function questionsFor(tasks: Task[], sourceOf: (file: string) => Source, 
   const tsconfigs = new Map<string, string | undefined>();
   const shared = new Map<string, Question>();
   const questions = new Map<Task, Question>();
+  let source: Source | undefined;
   for (const task of tasks) {
     const slot = slotOf(task, config);
     if (!slot) continue;
@@ -27,7 +28,7 @@ export function questionsFor(tasks: Task[], sourceOf: (file: string) => Source, 
     const folder = path.dirname(file);
     if (!tsconfigs.has(folder)) tsconfigs.set(folder, findTsconfig(folder));
     const tsconfig = tsconfigs.get(folder);
-    const source = sourceOf(file);
+    if (source?.file !== file) source = sourceOf(file);
     if (!isTypeChecked(source, tsconfig)) continue;
 
     const { specifier, name } = importedCallee(source, task) ?? {};

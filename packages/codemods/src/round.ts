@@ -16,12 +16,9 @@ export async function planRound(tasks: Task[], scope: Scope): Promise<Round> {
   const { revisions, config, onProgress } = scope;
   const round: Round = { files: new Map(), left: new Map() };
   const byFile = groupByFile(tasks, ({ at }) => at.file);
-  const sources = new Map<string, Source>();
-  const sourceOf = (file: string): Source => {
-    const source = sources.get(file) ?? new Source(file, revisions.textOf(file) ?? decodeText(fs.readFileSync(file)));
-    sources.set(file, source);
-    return source;
-  };
+  // A syntax tree is large and quick to make, so none is kept.
+  const sourceOf = (file: string): Source =>
+    new Source(file, revisions.textOf(file) ?? decodeText(fs.readFileSync(file)));
   const add = (file: string, text: string, edits: TextEdit[], parts: string[] = []): void => {
     const earlier = round.files.get(file);
     if (edits.length > 0)
@@ -42,17 +39,19 @@ export async function planRound(tasks: Task[], scope: Scope): Promise<Round> {
       add(file, text, [editAgentFile(text, config)]);
     } else {
       for (const task of own) task.typing = answerFor(task)?.typing;
-      const { edits, left, parts } = planEdits(sourceOf(file), own, config);
-      add(file, sourceOf(file).text, edits, parts);
+      const source = sourceOf(file);
+      const { edits, left, parts } = planEdits(source, own, config);
+      add(file, source.text, edits, parts);
       for (const task of own) if (left.has(task)) round.left.set(task, left.get(task) ?? '');
-      sources.delete(file);
     }
     onProgress?.(++done, byFile.size);
   }
 
   const newKeys = tasks.flatMap((task) => (round.left.has(task) ? [] : (answerFor(task)?.newKeys ?? [])));
-  for (const { file, body, key, type } of new Map(newKeys.map((each) => [JSON.stringify(each), each])).values())
-    add(file, sourceOf(file).text, addOptionalKey(sourceOf(file), body, key, type));
+  for (const { file, body, key, type } of new Map(newKeys.map((each) => [JSON.stringify(each), each])).values()) {
+    const source = sourceOf(file);
+    add(file, source.text, addOptionalKey(source, body, key, type));
+  }
   return round;
 }
 

@@ -34,7 +34,7 @@ function answer(file: SourceFile, question: Question, scope: Scope): Answer {
     !/\.[cm]?jsx?$/.test(question.file) ||
     file.getProject().getCompilerOptions().checkJs === true ||
     file.getFullText().includes('@ts-check');
-  const call = file.getDescendantAtStartWithWidth(span.start, span.end - span.start);
+  const call: Node | undefined = file.getDescendantAtStartWithWidth(span.start, span.end - span.start);
   if (!isChecked || !(Node.isCallExpression(call) || Node.isNewExpression(call))) return { typing: {} };
   const callee = call.getExpression().getType().getNonNullableType();
   const signatures = Node.isNewExpression(call) ? callee.getConstructSignatures() : callee.getCallSignatures();

@@ -7,13 +7,10 @@ import { argumentAt, callOf, changeArgument, changeValue, type Change } from './
 import { callsRuntime, claimsIn, ingredientsOf } from './claims.js';
 import { CannotEdit, type Draft } from './draft.js';
 import { insertItem, removeItem } from './lists.js';
-import { isCall, isFunction, isString, nameOf, propertyOf, withoutTypes } from './nodes.js';
+import { isCall, isString, nameOf, propertyOf, withoutTypes } from './nodes.js';
 import type { Source } from './source.js';
 
-type EnvRepair = Extract<Repair, { kind: 'env' }> & {
-  given?: 'nothing' | 'callback' | 'options' | 'env';
-  isClaimed?: boolean;
-};
+type EnvRepair = Extract<Repair, { kind: 'env' }>;
 
 /** The option that stops a library from adding the parent's variables to a given `env`. */
 const NOT_INHERITING: Partial<Record<string, Record<string, string>>> = {
@@ -30,8 +27,7 @@ export function setEnvironment(draft: Draft, repair: EnvRepair): void {
 
   const call = callOf(draft);
   const argument = argumentAt(call, repair.argument);
-  const isCallback = argument && (repair.given === 'callback' || isFunction(definitionOf(source, argument)));
-  if (isCallback && !site.isWrapperCall) {
+  if (argument && repair.given === 'callback' && !site.isWrapperCall) {
     draft.edits.push(insertItem(source, argument, draft.object(draft.entry('env', change.create()))));
   } else changeArgument(draft, call, repair.argument, repair.path, change);
 }
@@ -66,8 +62,9 @@ function environmentChange(draft: Draft, { library, given }: EnvRepair): Change 
     create: () => wrap(hasBoundEnv ? '{}' : parent),
     derive: (old) => wrap(keepsParent ? over(draft, parent, old) : old),
     rewrite,
-    exists: given === undefined || site.isWrapperCall ? undefined : given === 'env',
-    holderType: given === 'env' ? undefined : '{ env?: NodeJS.ProcessEnv }',
+    // At a wrapper's caller, `given` speaks of the process inside the wrapper.
+    exists: site.isWrapperCall ? undefined : given === 'env',
+    holderType: site.isWrapperCall ? '{ env?: NodeJS.ProcessEnv }' : undefined,
     siblings,
   };
 }

@@ -6,7 +6,12 @@ export type Call = ES.CallExpression | ES.NewExpression;
 
 export function childrenOf(node: ES.Node): ES.Node[] {
   const fields = node as unknown as Record<string, ES.Node | (ES.Node | null)[] | null | undefined>;
-  return (visitorKeys[node.type] ?? []).flatMap((key) => fields[key] ?? []).filter((child) => child !== null);
+  const children: ES.Node[] = [];
+  for (const key of visitorKeys[node.type] ?? []) {
+    const field = fields[key];
+    for (const child of Array.isArray(field) ? field : [field]) if (child) children.push(child);
+  }
+  return children;
 }
 
 /** A node and what is evaluated with it, which leaves out the bodies of functions. */

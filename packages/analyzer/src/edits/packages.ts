@@ -4,12 +4,13 @@ import path from 'node:path';
 import { findUp } from '@subagent-doctrine/policy';
 
 const SCOPE = '@subagent-doctrine';
-/** An install from a git URL is this one package, with the others as its subpaths. */
-const WHOLE_KIT = 'subagent-doctrine-workspace';
+/** An install from a git URL has the plugin's name, with the other packages as its subpaths. */
+const WHOLE_KIT = 'eslint-plugin-subagent-doctrine';
 
 interface Manifest {
   type?: string;
   version?: string;
+  exports?: Record<string, unknown>;
 }
 
 function nearestManifest(file: string, name: string): Manifest | undefined {
@@ -31,7 +32,7 @@ export const isInModulePackage = (file: string): boolean => nearestManifest(file
 export function kitSpecifier(file: string, part: string): { specifier: string; missingPackage?: string } {
   const name = `${SCOPE}/${part.replace(/\/.*/, '')}`;
   if (installed(file, name)) return { specifier: `${SCOPE}/${part}` };
-  if (installed(file, WHOLE_KIT)) return { specifier: `${WHOLE_KIT}/${part}` };
+  if (installed(file, WHOLE_KIT)?.exports?.[`./${part}`]) return { specifier: `${WHOLE_KIT}/${part}` };
   return { specifier: `${SCOPE}/${part}`, missingPackage: name };
 }
 

@@ -11,7 +11,12 @@ export interface Style {
   padding: string;
 }
 
-const ENDS_IN_SEMICOLON = /^(?:Import|Variable)Declaration$|^(?:Expression|Return|Throw)Statement$/;
+const ENDS_IN_SEMICOLON = new Set([
+  'ImportDeclaration',
+  'VariableDeclaration',
+  'ExpressionStatement',
+  'ReturnStatement',
+]);
 
 /** A parsed file, with the habits of whoever wrote it. */
 export class Source {
@@ -22,7 +27,6 @@ export class Source {
   readonly style: Style;
   readonly isTypeScript: boolean;
   readonly #parents = new Map<ES.Node, ES.Node>();
-  readonly #starts = new Map<number, ES.Node[]>();
   readonly #mentions = new Map<string, ES.Node[]>();
   readonly #commentStarts: Map<number, number>;
 
@@ -38,7 +42,6 @@ export class Source {
       for (const child of childrenOf(node)) {
         this.#parents.set(child, node);
         this.nodes.push(child);
-        cached(this.#starts, child.start, () => []).push(child);
         if (isVariable(child, node)) cached(this.#mentions, child.name, () => []).push(child);
       }
     }
@@ -51,7 +54,7 @@ export class Source {
 
   /** The innermost node with exactly this span. */
   nodeAt({ start, end }: ES.Span): ES.Node | undefined {
-    return this.#starts.get(start)?.findLast((node) => node.end === end);
+    return this.nodes.findLast((node) => node.start === start && node.end === end);
   }
 
   parentOf(node: ES.Node): ES.Node | undefined {
@@ -100,17 +103,21 @@ function isVariable(node: ES.Node, parent: ES.Node): node is ES.Node & { name: s
 }
 
 function styleOf(nodes: ES.Node[], text: string): Style {
-  const mostly = (votes: boolean[]): boolean => votes.filter(Boolean).length * 2 >= votes.length;
-  const attributes = new Set<unknown>(nodes.map((node) => node.type === 'JSXAttribute' && node.value));
-  const strings = nodes.filter((node) => isString(node) && !attributes.has(node));
-  const statements = nodes.filter(({ type }) => ENDS_IN_SEMICOLON.test(type));
-  const objects = nodes.filter(
-    ({ type, start }) => type === 'ObjectExpression' && /[^\r\n}]/.test(text.charAt(start + 1)),
-  );
+  // Each habit is voted on, and a tie goes to the more common one.
+  const votes = { singleQuotes: 0, semicolons: 0, padding: 0 };
+  for (const node of nodes) {
+    const { type, start, end } = node;
+    if (isString(node)) {
+      // A JSX attribute has its own convention.
+      if (!/\w=$/.test(text.slice(start - 2, start))) votes.singleQuotes += text[start] === "'" ? 1 : -1;
+    } else if (ENDS_IN_SEMICOLON.has(type)) votes.semicolons += text[end - 1] === ';' ? 1 : -1;
+    else if (type === 'ObjectExpression' && /[^\r\n}]/.test(text.charAt(start + 1)))
+      votes.padding += text[start + 1] === ' ' ? 1 : -1;
+  }
   return {
-    quote: mostly(strings.map(({ start }) => text[start] === "'")) ? "'" : '"',
-    semicolon: mostly(statements.map(({ end }) => text[end - 1] === ';')) ? ';' : '',
+    quote: votes.singleQuotes >= 0 ? "'" : '"',
+    semicolon: votes.semicolons >= 0 ? ';' : '',
     newline: /\r?\n/.exec(text)?.[0] ?? '\n',
-    padding: mostly(objects.map(({ start }) => text[start + 1] === ' ')) ? ' ' : '',
+    padding: votes.padding >= 0 ? ' ' : '',
   };
 }
