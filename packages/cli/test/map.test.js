@@ -26,7 +26,7 @@ test('text goes level by level, and marks the violations', async () => {
       "  spawns summarize via runtime",
       "  spawns triage via runtime",
       "  spawns via hermes",
-      "  spawns via spawnSubagent",
+      "  spawns via named",
       "Level 2: summarize  subagents.js:4",
       "  spawns readSection via runtime  ✖ no-nested-spawn",
       "  writes MEMORY.md  ✖ no-canonical-memory-write",
@@ -47,7 +47,7 @@ test('Mermaid draws the same', async () => {
         n2["summarize<br>subagents.js:4"]
         n3["triage<br>subagents.js:8"]
         n4[["via hermes"]]
-        n5[["via spawnSubagent"]]
+        n5[["via named"]]
       end
       subgraph level3 ["Level 3"]
         n1["readSection<br>research.js:6"]

@@ -35,8 +35,7 @@ export interface Graph {
 
 /** Who spawns whom and who writes what. Code that runs at two levels is a node at each. */
 export function buildGraph(report: Report): Graph {
-  const config = report.workspaces[0]?.policy.config;
-  const topLevel = config?.depth.orchestrator ?? 1;
+  const topLevel = report.workspaces[0]?.policy.config.depth.orchestrator ?? 1;
   const subagents = new Map(report.subagents.map((subagent) => [subagent.id, subagent]));
   const findingsAt = indexFindings(report);
   const nodes = new Map<string, GraphNode>();
@@ -61,11 +60,10 @@ export function buildGraph(report: Report): Graph {
     return levels.includes(topLevel) || runners.length === 0 ? [orchestrator, ...runners] : runners;
   }
 
-  function childrenOf({ starts, route, name }: Spawn, level: number): GraphNode[] {
+  function childrenOf({ starts, route }: Spawn, level: number): GraphNode[] {
     const children = starts.flatMap((id) => subagents.get(id) ?? []).map((child) => subagentNode(child, level));
     if (children.length > 0) return children;
-    const label = `via ${route === 'named' || route === 'configured' ? name : route}`;
-    return [node(label, { kind: 'unseen', label, detail: 'code not in view', level })];
+    return [node(route, { kind: 'unseen', label: `via ${route}`, detail: 'code not in view', level })];
   }
 
   function connect(from: GraphNode, to: GraphNode, route: string, site: Spawn | MemoryWrite): void {
@@ -76,7 +74,8 @@ export function buildGraph(report: Report): Graph {
     edge.findings = [...new Set([...edge.findings, ...findingsAt(site, from.place)])];
   }
 
-  const label = config?.orchestrator.some((glob) => /wednesday/i.test(glob)) ? 'Wednesday' : 'Orchestrator';
+  const hasWednesday = report.files.some((file) => /\bwednesday\b/.test(displayPath(report.cwd, file)));
+  const label = hasWednesday ? 'Wednesday' : 'Orchestrator';
   const orchestrator = node('', {
     kind: 'orchestrator',
     label,
@@ -103,6 +102,7 @@ export function edgeLabel({ route, findings }: GraphEdge): string {
 }
 
 export function describeSite(site: Spawn | MemoryWrite): string {
-  const facts = [`in ${site.within}`, 'depth' in site && `depth ${site.depth}`, site.wrapper && 'through a wrapper'];
+  const call = 'name' in site ? `${site.name} in ${site.within}` : `in ${site.within}`;
+  const facts = [call, 'depth' in site && `depth ${site.depth}`, site.wrapper && 'through a wrapper'];
   return facts.filter(Boolean).join(', ');
 }

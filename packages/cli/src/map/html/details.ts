@@ -19,7 +19,7 @@ export class Details {
   }
 
   finding(finding: RatedFinding): Markup {
-    const steps = finding.chain.map((step) => this.#step(step));
+    const steps = finding.chain.map((step, index) => this.#step(step, finding.chain[index + 1]));
     return markup`
       <article class="finding">
         <h3>${finding.rule}</h3>
@@ -58,9 +58,10 @@ export class Details {
     return markup`<figure><figcaption>${caption}</figcaption>${this.#lines(place, 2)}</figure>`;
   }
 
-  #step(step: ChainStep): Markup {
+  #step(step: ChainStep, next: ChainStep | undefined): Markup {
     const place = { ...step, column: 1, endLine: step.line, endColumn: 1, start: 0, end: 0 };
-    return markup`<li><b>${step.name}</b> <span class="quiet">${this.where(step)}</span>${this.#lines(place, 0)}</li>`;
+    const code = !(next?.file === step.file && next.line === step.line) && this.#lines(place, 0);
+    return markup`<li><b>${step.name}</b> <span class="quiet">${this.where(step)}</span>${code}</li>`;
   }
 
   #lines(place: Place, around: number): Markup {

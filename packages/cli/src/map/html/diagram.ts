@@ -3,7 +3,7 @@ import type { Point } from './dagre.js';
 import { NODE_HEIGHT, NODE_WIDTH, place, type Placed } from './layout.js';
 import { markup, type Markup } from './markup.js';
 
-const LABEL_LETTERS = 22;
+const LABEL_LETTERS = 20;
 const DETAIL_LETTERS = 30;
 
 export function diagram(graph: Graph): Markup {
