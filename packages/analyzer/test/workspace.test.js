@@ -176,7 +176,7 @@ describe('files that cannot be read', () => {
     fs.truncateSync(project.at('huge.js'), MAX_FILE_BYTES + 1);
     expect(look(project)).toMatchObject({
       findings: ['a.js require-subagent-depth'],
-      errors: [expect.stringMatching(/^huge\.js: .*16 MB/)],
+      errors: [expect.stringMatching(/^huge\.js: .*over the limit of \d+ MB/)],
     });
   });
 

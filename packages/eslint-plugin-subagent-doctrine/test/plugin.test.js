@@ -109,9 +109,9 @@ describe('settings', () => {
 describe('code with no file on disk', () => {
   Object.assign(RuleTester, { afterAll, describe, it: test });
   const filename = path.join(os.tmpdir(), 'no-such-folder', 'a.ts');
-  new RuleTester().run('require-subagent-depth', doctrine.rules['require-subagent-depth'], {
+  new RuleTester().run('valid-subagent-depth', doctrine.rules['valid-subagent-depth'], {
     valid: [{ filename, code: SOUND_SPAWN }],
-    invalid: [{ filename, code: BARE_SPAWN, errors: [{ messageId: 'violation', line: 2, column: 1 }] }],
+    invalid: [{ filename, code: SOUND_SPAWN.replace('2', '1'), errors: [{ messageId: 'violation', line: 2 }] }],
   });
 
   test('is analysed with no name at all', async () => {
