@@ -38,6 +38,8 @@ export interface RetrofitResult {
   left: Remark[];
   /** Spawns that cannot be seen into, and so may or may not carry the depth. */
   unresolved: Remark[];
+  /** Other places that the analysis cannot follow, such as a computed command, which may hide a spawn. */
+  unfollowed: Remark[];
   /** The findings that no edit can settle, such as nested spawns and memory writes. */
   decisions: (Remark & { rule: string })[];
   /** Files that could not be analysed or written. They are untouched. */

@@ -40,6 +40,7 @@ export async function retrofit(options: RetrofitOptions = {}): Promise<RetrofitR
     changes: changes.filter(({ file }) => !unwritten.some((error) => error.file === file)),
     left: joined((outcome) => outcome.left),
     unresolved: joined((outcome) => outcome.unresolved),
+    unfollowed: joined((outcome) => outcome.unfollowed),
     decisions: joined((outcome) => outcome.decisions),
     errors: [...inspection.errors, ...joined((outcome) => outcome.errors), ...unwritten],
     missingPackages: [...new Set(outcomes.flatMap((outcome) => outcome.missingPackages))].sort(),
@@ -84,13 +85,14 @@ async function rewriteProject(scope: Scope, cwd: string, options: RetrofitOption
     return { file, line: above.split(/\r\n?|\n/).length, message };
   };
   const left = steps.flatMap((step) => step(project, files));
+  const analysis = project.analyze();
+  const unresolved = analysis.unresolved.filter(({ file }) => files.has(file));
+  const spawnsAt = new Set(analysis.spawns.map(placeKey));
   return {
     changes: revisions.files.map((file) => changeOf(file, revisions, rewrite.edited.get(file)?.size ?? 0, cwd)),
     left: left.map((task) => remark(task.reportedAt, rewrite.reasonFor(task))),
-    unresolved: project
-      .analyze()
-      .unresolved.filter(({ file }) => files.has(file))
-      .map((site) => remark(site, site.reason)),
+    unresolved: unresolved.filter((site) => spawnsAt.has(placeKey(site))).map((site) => remark(site, site.reason)),
+    unfollowed: unresolved.filter((site) => !spawnsAt.has(placeKey(site))).map((site) => remark(site, site.reason)),
     decisions: findingsIn(project, files)
       .filter((finding) => isDecision(finding, stripCredentials))
       .map((finding) => ({ ...remark(finding, finding.problem), rule: finding.rule })),
@@ -117,4 +119,5 @@ function changeOf(file: string, revisions: Revisions, sites: number, cwd: string
   };
 }
 
+const placeKey = ({ file, start }: Place): string => `${file}:${start}`;
 const byFile = (a: { file: string }, b: { file: string }): number => (a.file === b.file ? 0 : a.file < b.file ? -1 : 1);

@@ -38,12 +38,26 @@ function optionsIn(tsconfig: string | undefined): CompilerOptions {
   const defaults = { target: ts.ScriptTarget.ESNext, module: ts.ModuleKind.Preserve };
   if (tsconfig === undefined) return defaults;
   try {
-    return getCompilerOptionsFromTsConfig(tsconfig).options;
+    const { options } = getCompilerOptionsFromTsConfig(tsconfig);
+    // A config that only lists others leaves the import aliases to them.
+    const referenced = options.paths
+      ? []
+      : referencesOf(tsconfig).map((file) => getCompilerOptionsFromTsConfig(file).options);
+    return referenced.find(({ paths }) => paths) ?? options;
   } catch (cause) {
     throw new Error(`${tsconfig} cannot be read, so no options type can be found: ${(cause as Error).message}`, {
       cause,
     });
   }
+}
+
+function referencesOf(tsconfig: string): string[] {
+  const { config } = ts.parseConfigFileTextToJson(tsconfig, fs.readFileSync(tsconfig, 'utf8')) as {
+    config?: { references?: { path: string }[] };
+  };
+  return (config?.references ?? [])
+    .map((reference) => path.resolve(path.dirname(tsconfig), reference.path))
+    .filter((file) => file.endsWith('.json') && fs.existsSync(file));
 }
 
 function declarationFilesIn(folder: string, filter: Scope['workspace']['filter']): string[] {

@@ -1,7 +1,16 @@
 // Asks the type checker what a parameter takes, and which of the project's types must gain a key.
+/* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- it cannot see through ts-morph's mixins */
 import path from 'node:path';
 import { DepthKey, listsKeysOf, type Typing } from '@subagent-doctrine/analyzer/edits';
-import { Node, SyntaxKind, type Signature, type SourceFile, type Type } from 'ts-morph';
+import {
+  Node,
+  SyntaxKind,
+  type CallExpression,
+  type NewExpression,
+  type Signature,
+  type SourceFile,
+  type Type,
+} from 'ts-morph';
 import { whyUnwritable } from './files.js';
 import type { Question } from './questions.js';
 import type { Scope } from './scope.js';
@@ -34,7 +43,7 @@ function answer(file: SourceFile, question: Question, scope: Scope): Answer {
     !/\.[cm]?jsx?$/.test(question.file) ||
     file.getProject().getCompilerOptions().checkJs === true ||
     file.getFullText().includes('@ts-check');
-  const call: Node | undefined = file.getDescendantAtStartWithWidth(span.start, span.end - span.start);
+  const call = file.getDescendantAtStartWithWidth(span.start, span.end - span.start);
   if (!isChecked || !(Node.isCallExpression(call) || Node.isNewExpression(call))) return { typing: {} };
   const callee = call.getExpression().getType().getNonNullableType();
   const signatures = Node.isNewExpression(call) ? callee.getConstructSignatures() : callee.getCallSignatures();
@@ -68,7 +77,7 @@ function answer(file: SourceFile, question: Question, scope: Scope): Answer {
   return { typing, newKeys: open.map((body) => ({ ...body, key, type: VALUE_TYPES[value] })) };
 }
 
-function parameterType(signature: Signature, index: number, call: Node): Type | undefined {
+function parameterType(signature: Signature, index: number, call: CallExpression | NewExpression): Type | undefined {
   const parameters = signature.getParameters();
   const last = parameters.at(-1)?.getValueDeclaration();
   if (!Node.isParameterDeclaration(last) || !last.isRestParameter() || index < parameters.length - 1)

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { retrofit } from '@subagent-doctrine/codemods';
 import { describe, expect, test } from 'vitest';
+import { REPOSITORY } from '../../../test/support/temp-project.js';
 import { findings, installedProject, STRICT_TSCONFIG, tsc } from './helpers.js';
 
 const FIXTURES = path.join(import.meta.dirname, 'fixtures');
@@ -50,6 +51,22 @@ test.each(['typescript', 'frameworks'])(
   async (name) => {
     const project = open(name, { 'tsconfig.json': STRICT_TSCONFIG });
     await retrofit({ cwd: project.root, stripCredentials: true });
+    expect(await tsc(project)).toMatchObject({ status: 0, stdout: '' });
+  },
+  180_000,
+);
+
+// `npm run test:claude` installs the SDK, which is too large for the default install.
+const CLAUDE_SDK = path.join(REPOSITORY, 'packages/adapters/test/claude-sdk/node_modules/@anthropic-ai');
+
+test.runIf(fs.existsSync(CLAUDE_SDK))(
+  'claude still compiles',
+  async () => {
+    const paths = { '@anthropic-ai/claude-agent-sdk': [path.join(CLAUDE_SDK, 'claude-agent-sdk/sdk.d.ts')] };
+    const project = open('claude', {
+      'tsconfig.json': { compilerOptions: { ...STRICT_TSCONFIG.compilerOptions, paths } },
+    });
+    await retrofit({ cwd: project.root });
     expect(await tsc(project)).toMatchObject({ status: 0, stdout: '' });
   },
   180_000,

@@ -96,7 +96,8 @@ describe('an options type', () => {
 
   test('is found through an alias and a re-export, in a file with a BOM and CRLF', async () => {
     const { read } = await fixed({
-      'tsconfig.json': tsconfig,
+      'tsconfig.json': { files: [], references: [{ path: './tsconfig.app.json' }] },
+      'tsconfig.app.json': tsconfig,
       'src/a.ts': caller,
       'src/agents.ts': "export { spawnSubagent } from './host.js';",
       'src/host.ts':
@@ -123,8 +124,14 @@ test.each([
   [
     'a shared prompt',
     'a.js',
-    "const prompt = 'subagent_depth: 1';\ncallTool('Agent', { prompt });",
-    'defined elsewhere',
+    "const prompt = 'subagent_depth: 1';\nexport const go = () => callTool('Agent', { prompt });",
+    'may share',
+  ],
+  [
+    'a shared command line',
+    'a.js',
+    "const args = ['--subagent-depth', '1'];\nexports.go = () => require('child_process').spawn('./hermes_dispatch.py', args);",
+    'may share',
   ],
   [
     'a depth of a narrow type',

@@ -1,7 +1,7 @@
 // A Markdown agent file runs no code, so its level is written out.
 import type { Config } from '@subagent-doctrine/policy';
 import { DepthKey } from '../sites/depth-key.js';
-import { spanOfDepth } from './prompts.js';
+import { spanOfDepth } from './spelled-depth.js';
 import { insertion, type TextEdit } from './text-edits.js';
 
 const BEFORE_THE_PROMPT = /^\s*---[ \t]*\r?\n(?:.*\r?\n)*?---[ \t]*(?:\r?\n|$)(?:[ \t]*\r?\n)*/;

@@ -107,13 +107,18 @@ export function hasKey(source: Source, node: ES.Node, key: string, steps = MAX_S
 }
 
 /** The module and the dotted name that an expression was imported by. The default export has no name. */
-export function importOf(source: Source, given: ES.Node): { specifier: string; name: string } | undefined {
+export function importOf(
+  source: Source,
+  given: ES.Node,
+  steps = MAX_STEPS,
+): { specifier: string; name: string } | undefined {
   const node = definitionOf(source, given);
   const member = (from: ReturnType<typeof importOf>, name: string | undefined) =>
     from && name !== undefined ? { ...from, name: from.name === '' ? name : `${from.name}.${name}` } : undefined;
   const required = requiredBy(node);
   if (required !== undefined) return { specifier: required, name: '' };
-  if (node.type === 'MemberExpression') return member(importOf(source, node.object), nameOf(node));
+  if (node.type === 'MemberExpression')
+    return steps > 0 ? member(importOf(source, node.object, steps - 1), nameOf(node)) : undefined;
 
   const id = node.type === 'Identifier' ? declarationOf(source, node, node.name) : undefined;
   const [parent, holder, declarator] = id ? source.ancestorsOf(id) : [];
@@ -123,7 +128,6 @@ export function importOf(source: Source, given: ES.Node): { specifier: string; n
   }
   if (parent?.type === 'TSImportEqualsDeclaration' && parent.moduleReference.type === 'TSExternalModuleReference')
     return { specifier: parent.moduleReference.expression.value, name: '' };
-  if (parent?.type !== 'Property' || declarator?.type !== 'VariableDeclarator') return undefined;
-  const specifier = requiredBy(declarator.init);
-  return specifier === undefined ? undefined : member({ specifier, name: '' }, nameOf(parent));
+  const whole = parent?.type === 'Property' && declarator?.type === 'VariableDeclarator' && declarator.init;
+  return whole && steps > 0 ? member(importOf(source, whole, steps - 1), nameOf(parent)) : undefined;
 }

@@ -2,7 +2,8 @@
 import type * as ES from 'oxc-parser';
 import { definitionOf, hasKey } from './bindings.js';
 import { CannotEdit, isIdentifier, type Draft } from './draft.js';
-import { isCall, isFunction, isNullish, isRepeatable, propertyOf, withoutTypes, type Call } from './nodes.js';
+import { isCall, isFunction, isNullish, isRepeatable, isText, propertyOf, withoutTypes, type Call } from './nodes.js';
+import type { Source } from './source.js';
 import { useOnce } from './use-once.js';
 
 export interface Change {
@@ -45,6 +46,13 @@ export function changeValue(draft: Draft, given: ES.Node, path: string[], change
   const [key] = path;
   if (isNullish(node)) return draft.replace(given, spell(draft, undefined, path, change));
   if (isFunction(definitionOf(source, node))) throw new CannotEdit('A function stands where the depth would go.');
+  if (key !== undefined) {
+    const serialised = serialisedBy(source, node);
+    if (serialised) return changeValue(draft, serialised, path, change);
+    const value = definitionOf(source, node);
+    if (isText(value) || value.type === 'ArrayExpression' || serialisedBy(source, value))
+      throw new CannotEdit('The depth belongs in an object, and what stands there is text or a list.');
+  }
   if (key !== undefined && node.type === 'ObjectExpression' && changeLiteral(draft, node, path, change)) return;
 
   draft.spellOut(given);
@@ -59,6 +67,10 @@ export function changeValue(draft: Draft, given: ES.Node, path: string[], change
     draft.surround(given, (old) => copy(isCompound ? `(${old})` : old, undefined));
   } else if (isRepeatable(given)) draft.surround(given, (old) => copy(old, source.textOf(given)));
   else useOnce(draft, given, (name) => copy(name, name));
+}
+
+function serialisedBy(source: Source, node: ES.Node): ES.Node | undefined {
+  return isCall(node) && source.textOf(node.callee) === 'JSON.stringify' ? node.arguments[0] : undefined;
 }
 
 /** Returns false when the old value lies in a spread that cannot be read a second time. */

@@ -2,7 +2,7 @@
 import type * as ES from 'oxc-parser';
 import { definitionOf, importOf } from './bindings.js';
 import { RUNTIME_PART } from './draft.js';
-import { evaluatedWith } from './nodes.js';
+import { evaluatedWith, isFunction, isWithin, nameOf } from './nodes.js';
 import { namesKitPart } from './packages.js';
 import type { Source } from './source.js';
 
@@ -28,4 +28,22 @@ export function claimsIn(source: Source, spawn: ES.Node): ES.CallExpression[] {
   return parts
     .flatMap((part) => ingredientsOf(source, part))
     .filter((node) => callsRuntime(source, node, 'nextDepth') || callsRuntime(source, node, 'subagentEnv'));
+}
+
+/** Whether a node runs once for each run of a spawn, and feeds no other: it is in the call, or in a variable of its own. */
+export function isMadeFor(source: Source, node: ES.Node, spawn: ES.Node): boolean {
+  if (isWithin(node, spawn)) return true;
+  const ancestors = source.ancestorsOf(node);
+  const [declarator, , block] = ancestors.slice(ancestors.findIndex(({ type }) => type === 'VariableDeclarator'));
+  if (declarator?.type !== 'VariableDeclarator' || declarator.id.type !== 'Identifier' || !block) return false;
+  const uses = source
+    .mentionsOf(nameOf(declarator.id) ?? '')
+    .filter((id) => id !== declarator.id && isWithin(id, block));
+  const around = source.ancestorsOf(spawn);
+  const repeats = (each: ES.Node): boolean => isFunction(each) || /^(?:For|While|DoWhile|Class)/.test(each.type);
+  return (
+    uses.every((use) => isWithin(use, spawn)) &&
+    around.includes(block) &&
+    !around.slice(0, around.indexOf(block)).some(repeats)
+  );
 }

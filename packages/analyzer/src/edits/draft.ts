@@ -48,6 +48,13 @@ export class Draft {
     return `${this.use('currentDepth')}() + 1`;
   }
 
+  /** Replaces an expression with one that may bind less tightly. */
+  replaceOperand(node: ES.Node, text: string): void {
+    const isOperand = /^(?:Binary|Member|Unary|TSAs)Expression$/.test(this.source.parentOf(node)?.type ?? '');
+    this.spellOut(node);
+    this.replace(node, isOperand && !text.endsWith(')') ? `(${text})` : text);
+  }
+
   processEnv(): string {
     const id = declarationOf(this.source, this.node, 'process');
     const [, statement] = id ? this.source.ancestorsOf(id) : [];

@@ -4,7 +4,7 @@ import type * as ES from 'oxc-parser';
 import type { Repair } from '../report.js';
 import { definitionOf, hasKey } from './bindings.js';
 import { argumentAt, callOf, changeArgument, changeValue, type Change } from './change.js';
-import { callsRuntime, claimsIn, ingredientsOf } from './claims.js';
+import { callsRuntime, claimsIn, ingredientsOf, isMadeFor } from './claims.js';
 import { CannotEdit, type Draft } from './draft.js';
 import { insertItem, removeItem } from './lists.js';
 import { isCall, isString, nameOf, propertyOf, withoutTypes } from './nodes.js';
@@ -99,12 +99,9 @@ function releaseClaims(draft: Draft, { isClaimed }: EnvRepair): void {
   const { source, node } = draft;
   const claims = claimsIn(source, node);
   const depths = claims.filter((claim) => callsRuntime(source, claim, 'nextDepth'));
-  if ((isClaimed && claims.length === 0) || depths.some(({ start }) => start < node.start || start > node.end))
+  if ((isClaimed && claims.length === 0) || depths.some((claim) => !isMadeFor(source, claim, node)))
     throw new CannotEdit('Its spawn is claimed elsewhere, and subagentEnv() here would claim a second one.');
-  for (const claim of depths) {
-    const isOperand = /^(?:Binary|Member|Unary)Expression$/.test(source.parentOf(claim)?.type ?? '');
-    draft.replace(claim, isOperand ? `(${draft.unclaimedDepth()})` : draft.unclaimedDepth());
-  }
+  for (const claim of depths) draft.replaceOperand(claim, draft.unclaimedDepth());
 }
 
 /** The `subagentEnv()` calls behind a node that let every credential through. */

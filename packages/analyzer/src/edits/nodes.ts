@@ -34,6 +34,9 @@ export function withoutTypes(node: ES.Node): ES.Node {
   }
 }
 
+export const isWithin = (inner: ES.Span, outer: ES.Span): boolean =>
+  outer.start <= inner.start && inner.end <= outer.end;
+
 export const isCall = (node: ES.Node): node is Call => node.type === 'CallExpression' || node.type === 'NewExpression';
 
 export function isFunction(node: ES.Node): node is ES.Function | ES.ArrowFunctionExpression {

@@ -1,6 +1,5 @@
 // The depth as a line of text.
 import type * as ES from 'oxc-parser';
-import type { DepthKey } from '../sites/depth-key.js';
 import type { Change } from './change.js';
 import type { Draft } from './draft.js';
 import { isString } from './nodes.js';
@@ -27,15 +26,4 @@ export function asTemplateText(raw: string): string {
     if (found.length === 1) return `\\${found}`;
     return /['"89]$/.test(found) ? found.slice(1) : found;
   });
-}
-
-/** Where a text first gives the depth as a word or a number. */
-export function spanOfDepth(key: DepthKey, text: string): ES.Span | undefined {
-  const value = /^[\w.-]*\w/.exec(key.valuesIn(text)[0] ?? '')?.[0];
-  if (value === undefined) return undefined;
-  for (let start = text.indexOf(value); start !== -1; start = text.indexOf(value, start + 1)) {
-    const end: number = start + value.length;
-    if (key.valuesIn(text.slice(0, end))[0] === value) return { start, end };
-  }
-  return undefined;
 }

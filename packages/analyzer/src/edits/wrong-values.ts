@@ -3,14 +3,17 @@ import type * as ES from 'oxc-parser';
 import { FRAMEWORKS } from '../known/frameworks.js';
 import { DepthKey } from '../sites/depth-key.js';
 import { definitionOf } from './bindings.js';
-import { changeValue, type Change } from './change.js';
-import { claimsIn, ingredientsOf } from './claims.js';
+import { changeValue } from './change.js';
+import { claimsIn, isMadeFor } from './claims.js';
 import { CannotEdit, type Draft } from './draft.js';
-import { evaluatedWith, isCall, isString, isText, nameOf, withoutTypes } from './nodes.js';
-import { asTemplateText, spanOfDepth } from './prompts.js';
+import { evaluatedWith, isCall, isString, isText, isWithin, nameOf, withoutTypes } from './nodes.js';
+import { asTemplateText } from './prompts.js';
 import type { Source } from './source.js';
+import { findSpelledDepth, type SpelledDepth } from './spelled-depth.js';
 
-const SHARED = 'The wrong depth is part of a value that is defined elsewhere and may be shared. Take it out there.';
+const TEXT_OR_LIST = /(?:prompt|instructions|system|description|args|argv)\b/i;
+const SHARED =
+  'The wrong depth is inside a text or a list that other spawns may share. Take it out there, and run fix again.';
 
 /** `claimed` holds the spawns to which an earlier edit gave their claim. */
 export function replaceWrongValue(draft: Draft, claimed: Set<ES.Node>): void {
@@ -22,31 +25,35 @@ export function replaceWrongValue(draft: Draft, claimed: Set<ES.Node>): void {
     FRAMEWORKS.some(({ name }) => name === site.spawn?.route) && (!isCall(spawn) || nameOf(spawn.callee) === 'asTool');
   const hasClaim = claimed.has(spawn) || claimsIn(source, spawn).some((claim) => !isWithin(claim, node));
   const depth = isDefinition || hasClaim ? draft.unclaimedDepth() : draft.nextDepth();
-  const set = (asString: boolean): Change => ({ create: () => (asString ? `String(${depth})` : depth) });
 
-  const role = roleOf(draft, key);
-  const literal = role ? undefined : evaluatedWith(node).find((part) => wrongSpan(source, key, part));
-  if (role) changeValue(draft, node, [], set(role === 'string'));
-  else if (literal) replaceInText(draft, key, literal, depth);
-  else override(draft, key, set);
+  const value = definitionOf(source, node);
+  const spelled = findSpelledDepth(source, key, value);
+  // A value that cannot be placed is reported at the whole call.
+  const isWholeCall = node === spawn && isCall(node);
+  const role = spelled || isWholeCall ? undefined : roleOf(draft, key, value);
+  const [own] = evaluatedWith(node)
+    .map((part) => definitionOf(source, part))
+    .filter((part) => isMadeFor(source, part, spawn))
+    .flatMap((part) => findSpelledDepth(source, key, part) ?? []);
+
+  if (role) draft.replaceOperand(node, role === 'string' ? `String(${depth})` : depth);
+  else if (own) replaceSpelled(draft, own, depth);
+  else if (isWholeCall) throw new CannotEdit(SHARED);
+  else overrideInCopy(draft, key, value, depth);
   claimed.add(spawn);
 }
 
-const isWithin = (inner: ES.Span, outer: ES.Span): boolean => outer.start <= inner.start && inner.end <= outer.end;
-
 /** What the reported node must become when it is the depth itself, and not something that holds it. */
-function roleOf({ source, config, node }: Draft, key: DepthKey): 'number' | 'string' | undefined {
-  const value = definitionOf(source, node);
+function roleOf({ source, config, node }: Draft, key: DepthKey, value: ES.Node): 'number' | 'string' | undefined {
   if (value.type === 'ObjectExpression' || value.type === 'ArrayExpression') return undefined;
-  if (evaluatedWith(value).some((part) => wrongSpan(source, key, part))) return undefined;
-  const [parent] = source.ancestorsOf(node).filter((ancestor) => withoutTypes(ancestor) === ancestor);
+  const parent = source.ancestorsOf(node).find((ancestor) => withoutTypes(ancestor) === ancestor);
   const wasString = isText(value) || (isCall(value) && /^(?:String|toString)$/.test(nameOf(value.callee) ?? ''));
-  const kept =
-    wasString && (source.isTypeScript || !isString(value) || /^-?\d+$/.test(value.value)) ? 'string' : 'number';
+  const isWord = isString(value) && !/^-?\d+$/.test(value.value);
+  const kept = wasString && (source.isTypeScript || !isWord) ? 'string' : 'number';
+  const isSoleArgument = parent && isCall(parent) && parent.arguments.length === 1;
   const isDepth =
-    value.type === 'Literal' ||
-    /^(?:Unary|Binary)Expression$/.test(value.type) ||
-    /depth|level/i.test(source.textOf(node));
+    /^(?:Literal|UnaryExpression|BinaryExpression)$/.test(value.type) ||
+    (!isSoleArgument && /^(?:(?:String|Number)\()?[\w$.?]*(?:depth|level)(?:\(\))?\)?$/i.test(source.textOf(node)));
   switch (parent?.type) {
     case 'Property':
       if (!key.matches(nameOf(parent) ?? '')) return undefined;
@@ -60,51 +67,31 @@ function roleOf({ source, config, node }: Draft, key: DepthKey): 'number' | 'str
   }
 }
 
-/** Where a string, or a piece of a template, spells the depth out. */
-function wrongSpan(source: Source, key: DepthKey, node: ES.Node): ES.Span | undefined {
-  if (!isString(node) && node.type !== 'TemplateElement') return undefined;
-  // An escaped line break must not read as letters next to the key or its value.
-  const text = source
-    .textOf(node)
-    .replace(/\$\{$/, '')
-    .replace(/\\[nrt]/g, '\n\n');
-  const span = spanOfDepth(key, text);
-  return span && { start: node.start + span.start, end: node.start + span.end };
-}
-
-function replaceInText(draft: Draft, key: DepthKey, literal: ES.Node, depth: string): void {
-  const { source } = draft;
-  const span = wrongSpan(source, key, literal) ?? literal;
-  if (!isString(literal)) return draft.replace(span, `\${${depth}}`);
-  const before = asTemplateText(source.text.slice(literal.start + 1, span.start));
-  const after = asTemplateText(source.text.slice(span.end, literal.end - 1));
-  draft.replace(literal, `\`${before}\${${depth}}${after}\``);
+function replaceSpelled(draft: Draft, { node, span, isArgument }: SpelledDepth, depth: string): void {
+  if (!span) return draft.replaceOperand(node, isArgument ? `String(${depth})` : depth);
+  if (!isString(node)) return draft.replace(span, `\${${depth}}`);
+  const before = asTemplateText(draft.source.text.slice(node.start + 1, span.start));
+  const after = asTemplateText(draft.source.text.slice(span.end, node.end - 1));
+  draft.replace(node, `\`${before}\${${depth}}${after}\``);
 }
 
 /** The wrong depth is in an object that may be shared, so the call gets a copy with the right one. */
-function override(draft: Draft, key: DepthKey, set: (asString: boolean) => Change): void {
+function overrideInCopy(draft: Draft, key: DepthKey, value: ES.Node, depth: string): void {
   const { source, config, node } = draft;
   const parent = source.parentOf(node);
-  const holder = parent?.type === 'SpreadElement' ? source.parentOf(parent) : node;
-  const value = definitionOf(source, node);
+  const holder = (parent?.type === 'SpreadElement' && source.parentOf(parent)) || node;
+  const place = source.parentOf(holder) ?? holder;
   const found = pathToDepth(source, key, value, new Set());
-  const isHidden = !found && value.type !== 'ObjectExpression' && value.type !== 'ArrayExpression' && !isText(value);
-  const holderKey = nameOf((holder && source.parentOf(holder)) ?? node) ?? '';
-  const isInText = ingredientsOf(source, node).some((part) => wrongSpan(source, key, part));
-  const mayBeText =
-    isInText || /prompt|task|text|instructions|system|description|args?$/i.test(`${holderKey} ${nameOf(node) ?? ''}`);
-  if (
-    !holder ||
-    holder.type === 'ArrayExpression' ||
-    !(found ?? (isHidden && !mayBeText && isObjectPlace(source, holder)))
-  )
-    throw new CannotEdit(SHARED);
-  const path = found?.path ?? [holderKey === 'env' ? config.depth.env : config.depth.key];
-  changeValue(draft, holder, path, set(path.at(-1) === config.depth.env || found?.isString === true));
-}
-
-function isObjectPlace(source: Source, node: ES.Node): boolean {
-  return /^(?:Property|CallExpression|NewExpression)$/.test(source.parentOf(node)?.type ?? '');
+  const names = `${nameOf(place) ?? ''} ${nameOf(node) ?? ''}`;
+  const mayBeObject =
+    (place.type === 'Property' || isCall(place)) &&
+    !isText(value) &&
+    !/^(?:Object|Array)Expression$/.test(value.type) &&
+    !TEXT_OR_LIST.test(names);
+  if (holder.type === 'ArrayExpression' || !(found ?? mayBeObject)) throw new CannotEdit(SHARED);
+  const path = found?.path ?? [nameOf(place) === 'env' ? config.depth.env : config.depth.key];
+  const asString = path.at(-1) === config.depth.env || found?.isString === true;
+  changeValue(draft, holder, path, { create: () => (asString ? `String(${depth})` : depth) });
 }
 
 function pathToDepth(

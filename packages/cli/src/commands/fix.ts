@@ -85,7 +85,10 @@ function summary(result: RetrofitResult, run: Run): string {
   return `${[...(changes.length === 0 ? ['Nothing was changed.'] : []), ...shown].join('\n\n')}\n`;
 }
 
-function nextSteps({ changes, missingPackages, preload }: RetrofitResult, { stripCredentials }: Run): string[] {
+function nextSteps(
+  { changes, missingPackages, preload, unfollowed }: RetrofitResult,
+  { stripCredentials }: Run,
+): string[] {
   const code = changes.filter(({ file }) => !file.endsWith('.md'));
   const steps: string[] = [];
   if (missingPackages.length > 0)
@@ -102,5 +105,9 @@ function nextSteps({ changes, missingPackages, preload }: RetrofitResult, { stri
           ]),
     );
   }
+  if (unfollowed.length > 0)
+    steps.push(
+      `Run "subagent-doctrine map" for the ${count(unfollowed.length, 'other place')} that could not be followed.`,
+    );
   return steps;
 }
