@@ -1,5 +1,10 @@
-export function cached<K, V>(map: Map<K, V>, key: K, compute: () => V): V {
-  if (map.has(key)) return map.get(key) as V;
+export function cached<K, V>(
+  map: Pick<Map<K, V>, 'get' | 'has'> & { set(key: K, value: V): unknown },
+  key: K,
+  compute: () => V,
+): V {
+  const known = map.get(key);
+  if (known !== undefined || map.has(key)) return known as V;
   const value = compute();
   map.set(key, value);
   return value;

@@ -4,7 +4,7 @@ import { judgeAgentFile, type AgentFile } from './judge/agent-files.js';
 import { judge } from './judge/index.js';
 import { byPlace, lineOf } from './judge/places.js';
 import { Codebase } from './link/codebase.js';
-import type { Analysis, FileError } from './report.js';
+import type { Analysis, FileError, Spawn } from './report.js';
 import { DepthKey } from './sites/depth-key.js';
 
 /** A set of files that are analysed together. It reads no source from disk. */
@@ -64,10 +64,19 @@ export class Project {
     if (this.#analysis) return this.#analysis;
     const code = judge(this.policy, this.#codebase);
     const agents = [...this.#agentFiles.values()];
+    let map: ReturnType<typeof code.map> | undefined;
+    let spawns: Spawn[] | undefined;
     return (this.#analysis = {
-      ...code,
       findings: [...code.findings, ...agents.flatMap(({ findings }) => findings)].sort(byPlace),
-      spawns: [...code.spawns, ...agents.flatMap(({ spawns }) => spawns)].sort(byPlace),
+      get spawns() {
+        return (spawns ??= [...(map ??= code.map()).spawns, ...agents.flatMap((agent) => agent.spawns)].sort(byPlace));
+      },
+      get memoryWrites() {
+        return (map ??= code.map()).memoryWrites;
+      },
+      get subagents() {
+        return (map ??= code.map()).subagents;
+      },
       unresolved: code.unresolved.sort(byPlace),
       errors: [...this.#errors.values(), ...agents.flatMap(({ errors }) => errors)].sort((a, b) =>
         a.file < b.file ? -1 : 1,

@@ -6,14 +6,16 @@ import { holderOf, isModuleExports, isPath, patch } from './patterns.js';
 import type { Call, Expr } from './summary.js';
 
 /** What compilers wrap around `require`. */
-const INTEROP = /^_{1,2}(?:importDefault|importStar|toESM|interopRequire(?:Default|Wildcard))$/;
+const INTEROP = /^_{1,2}(?:importDefault|importStar|toESM|toCommonJS|interopRequire(?:Default|Wildcard))$/;
 const ADDERS = new Set(['push', 'unshift', 'add', 'set']);
 
 export function buildCall(b: Builder, node: ES.CallExpression): Expr {
   const { callee } = node;
   const [first, second] = node.arguments;
   const helper = calleeName(callee);
-  if (first && callee.type === 'Identifier' && helper === 'require') return buildImport(b, node, first);
+  if (first && second?.type === 'ObjectExpression' && helper === '__export') return defineGetters(b, first, second);
+  if (first && (helper === 'getBuiltinModule' || (callee.type === 'Identifier' && /^(?:__)?require$/.test(helper))))
+    return buildImport(b, node, first);
   if (first && INTEROP.test(helper)) return b.expression(first);
   if (first && second && helper === '__exportStar') b.assign(b.file.stars, b.expression(first));
   if (callee.type === 'Super') {
@@ -47,6 +49,15 @@ function buildMethodCall(b: Builder, node: ES.CallExpression, callee: ES.MemberE
   const call = b.call(node, b.expression(callee), buildArguments(b, node));
   if (ADDERS.has(method)) recordAddition(b, call, callee.object, method);
   return call;
+}
+
+/** A bundler's `__export(exports, { name: () => value })`. */
+function defineGetters(b: Builder, target: ES.Node, getters: ES.ObjectExpression): Expr {
+  for (const item of getters.properties) {
+    if (item.type !== 'Property' || item.value.type !== 'ArrowFunctionExpression') continue;
+    patch(b, target, item, b.key(item.key, item.computed), b.expression(item.value.body));
+  }
+  return b.unknown(getters);
 }
 
 /** Tells `f.call(this, x)` from a method that happens to be named `call`, as in `client.call('Agent', input)`. */

@@ -46,13 +46,15 @@ export function buildDeclaration(b: Builder, node: ES.Node): void {
       return b.assign(node.id ? b.declare(node.id.name) : exported(b, 'default'), buildClass(b, node, 'default'), 0);
     case 'TSEnumDeclaration': {
       const object = b.object(node);
+      let next = 0;
       for (const item of node.body.members) {
-        b.addEntry(
-          object,
-          item,
-          b.key(item.id, false),
-          item.initializer ? b.expression(item.initializer) : b.unknown(item),
-        );
+        const value = item.initializer
+          ? b.expression(item.initializer)
+          : Number.isNaN(next)
+            ? b.unknown(item)
+            : b.literal(item, next);
+        next = value.kind === 'literal' ? Number(value.value) + 1 : NaN;
+        b.addEntry(object, item, b.key(item.id, false), value);
       }
       return b.assign(b.declare(node.id.name), object, 0);
     }

@@ -13,6 +13,7 @@ export function buildExpression(b: Builder, node: ES.Node, name: string): Expr {
       const binding = b.lookup(node.name);
       if (binding) return b.ref(node, binding);
       if (node.name === 'exports') return b.ref(node, b.file.commonjs);
+      if (node.name === 'NaN' || node.name === 'Infinity') return b.literal(node, Number(node.name));
       return node.name === 'undefined' ? b.literal(node, undefined) : b.global(node, node.name);
     }
     case 'Literal': {

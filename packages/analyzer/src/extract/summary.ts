@@ -229,3 +229,8 @@ export interface Loop {
   over?: Expr;
   counter?: { binding: Binding; from: Expr; step: number };
 }
+
+export function functionAround({ file, start, end }: Span & { file: Summary }): Fn {
+  const around = file.functions.filter((fn) => fn.start <= start && end <= fn.end);
+  return around.reduce((outer, fn) => (fn.end - fn.start < outer.end - outer.start ? fn : outer), file.top);
+}

@@ -1,12 +1,22 @@
 // What the tests and calls on the way to a point guarantee there.
-import type { Call, Join, Path, Test } from '../extract/summary.js';
+import {
+  moduleMention,
+  type Call,
+  type Import,
+  type Join,
+  type Path,
+  type Summary,
+  type Test,
+} from '../extract/summary.js';
 import { RUNTIME } from '../known/spawners.js';
 import { calleeName } from '../link/callbacks.js';
 import { slotsOf } from '../link/lists.js';
 import { callsSymbol } from '../link/symbols.js';
+import type { Edge } from '../link/trace.js';
 import { callFrame, isExternal, type Frame, type Slot } from '../link/values.js';
 import { cached } from '../maps.js';
 import type { Inquiry } from '../sites/inquiry.js';
+import { choicesOf } from './choices.js';
 import { Interpreter } from './interpreter.js';
 
 export interface Facts {
@@ -26,13 +36,28 @@ const NOTHING: Facts = {};
 export class Guards {
   readonly #byLevel = new Map<number, WeakMap<Frame, Map<Path, Facts>>>();
 
-  constructor(private readonly inquiry: Inquiry) {}
+  readonly #choices = new Map<Edge, (Path | undefined)[]>();
+  readonly #knowsLevels: boolean;
+
+  constructor(
+    private readonly inquiry: Inquiry,
+    private readonly hasAnnouncements: boolean,
+  ) {
+    this.#knowsLevels = knowsLevels(inquiry);
+  }
+
+  /** What holds when a link is taken. */
+  on({ site, edge }: { site: Call | Import; edge: Edge | undefined }, level: number, frame?: Frame): Facts {
+    const facts = this.at(site.path, level, frame);
+    if (!edge || !this.#knowsLevels) return facts;
+    const choices = cached(this.#choices, edge, () => choicesOf(this.inquiry.ev, edge));
+    return choices.length > 0 ? merge(facts, common(choices.map((path) => this.at(path, level)))) : facts;
+  }
 
   at(start: Path | undefined, level: number, frame = this.inquiry.ev.base, helpers = 0): Facts {
-    if (!start) return NOTHING;
+    if (!start || !this.#knowsLevels) return NOTHING;
     const byFrame = cached(this.#byLevel, level, () => new WeakMap<Frame, Map<Path, Facts>>());
-    const known = byFrame.get(frame) ?? new Map<Path, Facts>();
-    byFrame.set(frame, known);
+    const known = cached(byFrame, frame, () => new Map<Path, Facts>());
     // Oldest first and in a loop, because a function may have thousands of statements.
     const pending: Path[] = [];
     let path: Path | undefined = start;
@@ -67,6 +92,8 @@ export class Guards {
 
   #fromCall(call: Call, level: number, frame: Frame, helpers: number): Facts {
     const { ev, guards } = this.inquiry;
+    // No call holds the orchestrator back, so only an announcement could matter there.
+    if (level === this.inquiry.config.depth.orchestrator && !this.hasAnnouncements) return NOTHING;
     const [first] = call.args;
     if (first && ASSERTION.test(calleeName(call))) return this.#fromTest({ test: first, holds: true }, level, frame);
     const [callee, other] = ev.callees(call.callee, frame);
@@ -92,10 +119,18 @@ export class Guards {
   }
 }
 
+const speaksOfDepth = new WeakMap<Summary, boolean>();
+
+/** A project that never learns its level has no guards, which spares reading its tests. */
+function knowsLevels({ ev: { codebase }, guards, depthKey }: Inquiry): boolean {
+  if (guards.length > 0 || codebase.isMentioned(moduleMention(RUNTIME))) return true;
+  return [...codebase.files.values()].some((file) => cached(speaksOfDepth, file, () => depthKey.occursIn(file.text)));
+}
+
 function merge(before: Facts, gained: Facts): Facts {
   if (gained === NOTHING) return before;
   return {
-    excluded: gained.excluded,
+    excluded: before.excluded ?? gained.excluded,
     maySpawn: before.maySpawn === true ? true : (gained.maySpawn ?? before.maySpawn),
     mayWrite: before.mayWrite ?? gained.mayWrite,
     // The first announcement fixes the total.

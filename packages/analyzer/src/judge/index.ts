@@ -1,4 +1,5 @@
 import { RULE_NAMES, type Policy } from '@subagent-doctrine/policy';
+import { functionAround } from '../extract/summary.js';
 import { CallGraph } from '../link/call-graph.js';
 import type { Codebase } from '../link/codebase.js';
 import { Evaluator } from '../link/evaluator.js';
@@ -11,7 +12,7 @@ import type { Inquiry, Located } from '../sites/inquiry.js';
 import { declaredEntries } from './entries.js';
 import { mapOf } from './map.js';
 import { buildModel, type Model, type Rules } from './model.js';
-import { functionAround, placeOf } from './places.js';
+import { placeOf } from './places.js';
 import { nameOf } from './routes.js';
 import { boundedFanOut } from './rules/bounded-fan-out.js';
 import { noCanonicalMemoryWrite } from './rules/no-canonical-memory-write.js';
@@ -29,7 +30,12 @@ const RULES: Rules = {
   'no-context-leak': noContextLeak,
 };
 
-export function judge(policy: Policy, codebase: Codebase): Omit<Analysis, 'errors'> {
+export interface Verdict extends Pick<Analysis, 'findings' | 'unresolved'> {
+  /** An editor needs no map, so it is made on request. */
+  map: () => ReturnType<typeof mapOf>;
+}
+
+export function judge(policy: Policy, codebase: Codebase): Verdict {
   codebase.link();
   const { config } = policy;
   const ev = new Evaluator(policy, codebase);
@@ -66,7 +72,7 @@ export function judge(policy: Policy, codebase: Codebase): Omit<Analysis, 'error
     ...doubts.values(),
     ...unmatched.map((spec) => ({ ...inConfig, reason: `The config names "${spec}", which matches nothing.` })),
   ];
-  return { findings, unresolved, ...mapOf(model) };
+  return { findings, unresolved, map: () => mapOf(model) };
 }
 
 const keyOf = ({ file, start, end }: Located): string => `${file.name}:${start}:${end}`;

@@ -4,7 +4,7 @@ import { valuesOf } from '../link/context.js';
 import { enter } from '../link/trace.js';
 import { isNullish, isText, type Frame, type Slot } from '../link/values.js';
 import { append } from '../maps.js';
-import { property } from '../sites/launch.js';
+import { property } from '../link/lists.js';
 import { descendants } from '../sites/lift.js';
 import { Counts, excludeEachOther, multiply } from './counts.js';
 import { Interpreter } from './interpreter.js';
@@ -67,7 +67,7 @@ export class LeafCounter {
     this.#leading = linksToward(
       spawns.flatMap(({ points }) => points),
       this.#level,
-      ({ site }) => !guards.at(site.path, this.#level).excluded,
+      (link) => !guards.on(link, this.#level).excluded,
     );
     for (const { root, points } of spawns) {
       const claims = descendants(root).some(({ reading }) => reading.payload.claims);
@@ -116,7 +116,7 @@ export class LeafCounter {
   #countLink(link: Link, outer: Situation): Tally | undefined {
     const { inquiry, guards } = this.model;
     const { site, edge, to } = link;
-    const { excluded, announced, maySpawn } = guards.at(site.path, this.#level, outer.frame);
+    const { excluded, announced, maySpawn } = guards.on(link, this.#level, outer.frame);
     if (excluded) return undefined;
     const frame = edge ? enter(inquiry.ev, edge, outer.frame) : outer.frame;
     const plan = outer.plan ?? (announced && readPlan(this.model, announced.plan));

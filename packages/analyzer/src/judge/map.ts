@@ -104,8 +104,9 @@ function writesOf({ writes, inquiry, guards }: Model): MemoryWrite[] {
     const reached = new Set([end]);
     for (const point of reached) {
       if (point.starts.has(level)) return true;
-      for (const { from, site } of point.callers) {
-        const facts = from.arrivals.has(level) ? guards.at(site.path, level) : undefined;
+      for (const link of point.callers) {
+        const { from } = link;
+        const facts = from.arrivals.has(level) ? guards.on(link, level) : undefined;
         if (facts && !facts.excluded && !facts.mayWrite) reached.add(from);
       }
     }

@@ -24,6 +24,7 @@ export interface Model {
   reach: Reach;
   spawns: PlacedSpawn[];
   writes: (WriteSite & { point: Point })[];
+  ownRuns: SpawnSite[];
   announcements: Call[];
   /** Every function that runs as a subagent, whether or not it leads anywhere. */
   entries: ReadonlySet<Fn>;
@@ -50,7 +51,7 @@ export function buildModel(inquiry: Inquiry, sites: Sites, declared: Fn[]): Mode
       }
     }
   }
-  const guards = new Guards(inquiry);
+  const guards = new Guards(inquiry, sites.announcements.length > 0);
   const reach = new Reach(inquiry, guards, new Set(declared), bodies);
   const spawns = sites.spawns.map((site) => place(reach, site));
   const writes = sites.writes.canonical.map((site) => ({ ...site, point: reach.add(site.call, site.trace) }));
@@ -69,7 +70,16 @@ export function buildModel(inquiry: Inquiry, sites: Sites, declared: Fn[]): Mode
         'A subagent writes to a path that cannot be computed. Only the runtime can see whether it is memory.',
       );
   }
-  return { inquiry, guards, reach, spawns, writes, announcements: sites.announcements, entries };
+  return {
+    inquiry,
+    guards,
+    reach,
+    spawns,
+    writes,
+    ownRuns: sites.ownRuns,
+    announcements: sites.announcements,
+    entries,
+  };
 }
 
 function place(reach: Reach, site: SpawnSite): PlacedSpawn {

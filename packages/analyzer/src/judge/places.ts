@@ -1,4 +1,4 @@
-import type { Fn, Summary } from '../extract/summary.js';
+import type { Summary } from '../extract/summary.js';
 import type { Place } from '../report.js';
 import type { Located } from '../sites/inquiry.js';
 
@@ -29,11 +29,6 @@ export function placeOf({ file, start, end }: Located): Place {
   const { line, column } = positionOf(file, start);
   const last = positionOf(file, end);
   return { file: file.name, line, column, endLine: last.line, endColumn: last.column, start, end };
-}
-
-export function functionAround({ file, start, end }: Located): Fn {
-  const around = file.functions.filter((fn) => fn.start <= start && end <= fn.end);
-  return around.reduce((outer, fn) => (fn.end - fn.start < outer.end - outer.start ? fn : outer), file.top);
 }
 
 export function byPlace(a: Place, b: Place): number {

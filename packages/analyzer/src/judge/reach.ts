@@ -134,8 +134,9 @@ export class Reach {
         const isRefused = arrival === 'guarded' && level >= limit;
         if (!isRefused)
           for (const body of point.bodies) start(body, Math.min(level, Math.max(limit, orchestrator + 1)) + 1);
-        for (const { to, site } of point.callees) {
-          const { excluded, announced, maySpawn } = this.guards.at(site.path, level);
+        for (const link of point.callees) {
+          const { to } = link;
+          const { excluded, announced, maySpawn } = this.guards.on(link, level);
           if (excluded || (level === orchestrator && to.fn && this.declared.has(to.fn))) continue;
           const isGuarded = maySpawn !== undefined || arrival === 'guarded';
           const isAnnounced = (announced !== undefined || arrival === 'announced') && level <= limit;

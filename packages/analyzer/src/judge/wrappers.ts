@@ -47,13 +47,15 @@ export function callsHandingOn({ graph }: Inquiry, call: Call, seen: Set<Expr>):
     if (expr.kind !== 'param' || isConstructor(expr.fn)) continue;
     for (const { site, kind, args = [] } of graph.callersOf(expr.fn)) {
       if (site.kind !== 'call') continue;
-      if (kind === 'call') found.push(site);
-      pending.push(...argumentsFor(expr, args));
+      const given = argumentsFor(expr, args);
+      if (kind === 'call' && given.length > 0) found.push(site);
+      pending.push(...given);
     }
   }
   return found;
 }
 
+const CHOICE_OR_SUM = /^(?:\?[?:]|\|\||&&|\+)$/;
 const isConstructor = (fn: Fn): boolean => fn.owner?.construct === fn;
 
 function argumentsFor({ index, isRest }: Param, args: Expr[]): Expr[] {
@@ -73,7 +75,7 @@ function partsOf(expr: Expr): Expr[] {
     case 'index':
       return [expr.object];
     case 'call':
-      return [expr.callee, ...expr.args];
+      return expr.callee.kind === 'member' ? [expr.callee.object, ...expr.args] : expr.args;
     case 'object':
       return expr.entries.map(({ value }) => value);
     case 'array':
@@ -81,7 +83,9 @@ function partsOf(expr: Expr): Expr[] {
     case 'spread':
       return [expr.value];
     case 'operation':
-      return expr.operands;
+      return CHOICE_OR_SUM.test(expr.operator)
+        ? expr.operands.slice(expr.operator === '?:' || expr.operator === '&&' ? 1 : 0)
+        : [];
     default:
       return [];
   }

@@ -5,10 +5,10 @@ import type { ArrayExpr, Call, Entry, Spread } from '../extract/summary.js';
 import { ADAPTERS } from '../known/spawners.js';
 import { mayWrap } from './callbacks.js';
 import { spellAll, valuesOf, type Evaluation } from './context.js';
-import { elementOf, flatten } from './lists.js';
+import { elementOf, flatten, property } from './lists.js';
 import { elementsOf, packageValue, toPosix } from './members.js';
 import { hasHole, isHole } from './texts.js';
-import { constant, implied, isText, UNKNOWN } from './values.js';
+import { constant, implied, isExternal, isNullish, isText, UNKNOWN } from './values.js';
 import type { External, Frame, Slot, Value } from './values.js';
 
 type Builtin = (ev: Evaluation, args: [Slot, ...Slot[]], call: Call) => Value[];
@@ -84,6 +84,22 @@ const entriesOf: Builtin = (_ev, [{ expr, frame }]) => {
   return [{ kind: 'list', items: [{ expr: pair, frame }] }];
 };
 
+/** Only the plain copy, `Object.fromEntries(Object.entries(x))`, is known. A filter may drop anything. */
+const fromEntries: Builtin = (ev, [{ expr, frame }]) => {
+  const isCopy =
+    expr.kind === 'call' && ev.evaluate(expr.callee, frame).some((callee) => isExternal(callee, '', 'Object.entries'));
+  return isCopy && expr.args[0] ? ev.evaluate(expr.args[0], frame) : [UNKNOWN];
+};
+
+const format: Builtin = (ev, [parts], call) => {
+  const given = ['dir', 'base', 'name', 'ext'].map((key) => property(parts, key));
+  const isGiven = given.map((slot) => !valuesOf(ev, slot).every(isNullish));
+  return spellAll(ev, given).map((pick) => {
+    const [dir = '', base = '', name = '', ext = ''] = pick.map((part, index) => (isGiven[index] ? part : ''));
+    return constant(posix.format({ dir, base, name, ext }), call);
+  });
+};
+
 const importModule: Builtin = (ev, [source], call) =>
   valuesOf(ev, source).map((value) => {
     if (!isText(value) || hasHole(value.value)) return UNKNOWN;
@@ -101,6 +117,7 @@ const WITH_ARGUMENTS: Partial<Record<string, Builtin>> = {
   'path:join': onText((parts) => posix.join(...parts)),
   'path:resolve': onText(resolvePath),
   'path:normalize': same,
+  'path:format': format,
   'path:dirname': onPathPart((path) => posix.dirname(path)),
   'path:basename': onPathPart((path) => posix.basename(path)),
   'url:fileURLToPath': same,
@@ -124,6 +141,7 @@ const WITH_ARGUMENTS: Partial<Record<string, Builtin>> = {
   ':Object.assign': merge,
   ':Object.values': (_ev, [{ expr, frame }]) => [{ kind: 'list', items: [{ expr: elementOf(expr), frame }] }],
   ':Object.entries': entriesOf,
+  ':Object.fromEntries': fromEntries,
   ':Array.from': copyList,
   ':Set': copyList,
   ':Map': copyList,

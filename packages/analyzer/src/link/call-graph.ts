@@ -1,15 +1,29 @@
 import type { Call, Expr, Fn } from '../extract/summary.js';
-import { addNew, append, cached } from '../maps.js';
+import { addNew, append, cached, gather } from '../maps.js';
 
 import { callbackArguments, calleeName, handlersIn, mayWrap, runsNothing } from './callbacks.js';
 import { Cargo, isCallable, WRAPPED } from './cargo.js';
 import { asClass } from './classes.js';
 import type { Evaluator } from './evaluator.js';
 import { Flow } from './flow.js';
-import { encloses, extend, framesOf, NO_CALLERS, topOf, type Edge, type Trace } from './trace.js';
+import { readsOfGetter } from './getters.js';
+import {
+  classAround,
+  encloses,
+  extend,
+  framesOf,
+  isDecidedByCallers,
+  NO_CALLERS,
+  topOf,
+  type Edge,
+  type Trace,
+} from './trace.js';
 import { isNullish, isOpaque, type Frame, type Value } from './values.js';
 
 const MAX_TRACE = 10;
+/** How far up the stack to look for the object or closure that a function is called on. */
+const MAX_CLIMB = 4;
+const MAX_VIRTUAL_TRACE = 3;
 const MAX_OPEN_TRACES = 150;
 
 /** The search for what one call runs: its callee, or one of its arguments. */
@@ -17,6 +31,8 @@ interface Search {
   call: Call;
   candidates: (frame: Frame) => Value[];
   found: (value: Value, via: Trace) => void;
+  /** It calls a method on `this` that a subclass overrides, so the receiver decides among the candidates. */
+  isVirtual?: boolean;
   tried: Set<Edge>;
   openTraces: number;
 }
@@ -33,13 +49,16 @@ export class CallGraph {
   readonly #asked = new Set<Call>();
 
   readonly #jobs: (() => void)[] = [];
+  /** Jobs that need to know that no more callers will turn up. */
+  readonly #lastJobs: (() => void)[] = [];
 
   constructor(private readonly ev: Evaluator) {
     this.#flow = new Flow(ev, {
       called: (call, cargo) => {
         this.#resolve(call, true);
         // A call that takes options may return what is called next, as in $({ env })`...`.
-        if (cargo === Cargo.package && call.args[0]?.kind === 'object') this.#flow.track(call, cargo);
+        if (cargo === Cargo.package && (call.args[0]?.kind === 'object' || /^(?:\$|execa)/.test(calleeName(call))))
+          this.#flow.track(call, cargo);
       },
 
       passed: (call, argument, cargo) => this.#pass(call, argument, cargo),
@@ -62,7 +81,7 @@ export class CallGraph {
     }
     for (let job; ;) {
       if (this.#flow.advance()) continue;
-      if (!(job = this.#jobs.pop())) return;
+      if (!(job = this.#jobs.pop() ?? this.#lastJobs.pop())) return;
       job();
     }
   }
@@ -70,10 +89,21 @@ export class CallGraph {
   callersOf(fn: Fn): Edge[] {
     if (!fn.parent) return [...this.#importsOf(fn), ...(this.#callers.get(fn) ?? [])];
     this.explore([fn], Cargo.callable);
+    if (fn.isGetter) return readsOfGetter(this.ev, fn);
     const edges = this.#callers.get(fn) ?? [];
+    const indirect = edges.filter(({ via }) => via !== NO_CALLERS);
+    if (indirect.length === 0) return edges;
     // Handing a function to project code counts as running it only when the real call was not found.
-    const traced = new Set(edges.flatMap(({ via }) => [...via.stack, ...via.sides].map(({ site }) => site)));
-    return edges.filter(({ kind, site }) => kind !== 'callback' || !traced.has(site));
+    const traced = new Set(indirect.flatMap(({ via }) => [...via.stack, ...via.sides].map(({ site }) => site)));
+    const isKeptBy = ({ target }: Edge): boolean =>
+      indirect.some(
+        ({ site }) =>
+          encloses(target, site.fn) || (target.owner !== undefined && classAround(site.fn) === target.owner),
+      );
+    return edges.filter(
+      ({ kind, site }) =>
+        kind !== 'callback' || site.kind === 'import' || !(traced.has(site) || this.#edgesAt.get(site)?.some(isKeptBy)),
+    );
   }
 
   /** Records a way to run a function that no call shows, such as starting a script. */
@@ -109,8 +139,13 @@ export class CallGraph {
       (value, via) => this.#addCallee(call, value, via),
     );
     const values = search.candidates(this.ev.base);
-    if (isNew) for (const value of values) search.found(value, NO_CALLERS);
-    if (asks) this.#askCallers(search, NO_CALLERS, values);
+    search.isVirtual = call.callee.kind === 'member' && call.callee.object.kind === 'this' && isOverridden(values);
+    if (search.isVirtual) {
+      if (isNew) this.#advance(search, NO_CALLERS, values, []);
+    } else {
+      if (isNew) for (const value of values) search.found(value, NO_CALLERS);
+      if (asks) this.#askCallers(search, NO_CALLERS, values);
+    }
     return callees;
   }
 
@@ -145,9 +180,7 @@ export class CallGraph {
     const search = this.#newSearch(call, candidates, (value, via) => {
       if (value.kind === 'function') this.#addEdge({ site: call, target: value.fn, kind: 'callback', args, via });
     });
-    const values = candidates(this.ev.base);
-    for (const value of values) search.found(value, NO_CALLERS);
-    this.#askCallers(search, NO_CALLERS, values);
+    this.#advance(search, NO_CALLERS, candidates(this.ev.base), []);
   }
 
   #trackParameter({ target: { params }, args = [] }: Edge, argument: Expr, cargo: Cargo): void {
@@ -165,9 +198,23 @@ export class CallGraph {
     return { call, candidates, found, tried: new Set(), openTraces: 0 };
   }
 
-  /** Reads the search's expression again for each caller, present or future, of a function that it depends on. */
+  /** Takes the values that a trace adds to those known without it. */
+  #advance(search: Search, trace: Trace, values: Value[], before: Value[]): void {
+    const known = new Set(before.map(identify));
+    const settle = (): void => {
+      for (const value of values) if (!known.has(identify(value))) search.found(value, trace);
+      this.#askCallers(search, trace, values);
+    };
+    const top = topOf(search.call.fn, trace);
+    if (!search.isVirtual || !isOverridden(values) || !classAround(top) || trace.stack.length >= MAX_VIRTUAL_TRACE)
+      return settle();
+    this.#forEachCaller(search, trace, top, true, before);
+    this.#ifNeverCalled(top, settle);
+  }
+
+  /** Reads the search's expression again for the callers of the functions whose parameters it depends on. */
   #askCallers(search: Search, trace: Trace, values: Value[]): void {
-    const owners = new Set(values.flatMap((value) => (value.kind === 'open' ? value.fn : [])));
+    const owners = new Set(gather(values, (value) => (value.kind === 'open' ? value.fn : [])));
     if (
       owners.size === 0 ||
       trace.stack.length + trace.sides.length > MAX_TRACE ||
@@ -175,21 +222,34 @@ export class CallGraph {
     )
       return;
     const top = topOf(search.call.fn, trace);
-    const isCallback = top.into?.kind === 'call';
-    const known = new Set(values.map(identify));
     for (const owner of owners) {
-      const onStack = owner === top || (isCallback && encloses(owner, top));
-      this.#watch(onStack ? top : owner, (edge) => {
-        if (!edge.args && edge.target === owner) return;
-        if (!addNew(search.tried, edge)) return;
-        const longer = extend(trace, edge, onStack);
-        const next = search.candidates(framesOf(this.ev, longer)[0]);
-        for (const value of next) if (!known.has(identify(value))) search.found(value, longer);
-        this.#askCallers(search, longer, next);
-      });
+      const aside = (): void => this.#forEachCaller(search, trace, owner, false, values);
+      const climbs =
+        owner === top || (trace.stack.length < MAX_CLIMB && isDecidedByCallers(this.ev, owner, top, trace));
+      if (!climbs) aside();
+      else this.#forEachCaller(search, trace, top, true, values);
+      if (climbs && owner !== top) this.#ifNeverCalled(top, aside);
     }
   }
+
+  /** For each caller, present or future. */
+  #forEachCaller(search: Search, trace: Trace, fn: Fn, onStack: boolean, before: Value[]): void {
+    this.#watch(fn, (edge) => {
+      if (!addNew(search.tried, edge)) return;
+      const longer = extend(trace, edge, onStack);
+      this.#advance(search, longer, search.candidates(framesOf(this.ev, longer)[0]), before);
+    });
+  }
+
+  #ifNeverCalled(fn: Fn, job: () => void): void {
+    this.#lastJobs.push(() => {
+      if (!this.#callers.get(fn)?.some(({ site }) => site.fn !== fn)) job();
+    });
+  }
 }
+
+const isOverridden = (values: Value[]): boolean =>
+  new Set(gather(values, (value) => (value.kind === 'function' && value.fn.owner ? value.fn.owner : []))).size > 1;
 
 /** What a library's result may hold of its argument: a wrapped function, or the same things in another collection. */
 function resultCargo(call: Call, callees: Value[], argument: Expr, cargo: Cargo): Cargo[] {

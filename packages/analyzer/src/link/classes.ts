@@ -65,8 +65,7 @@ function declared(ev: Evaluation, instance: Instance, name: string, skipOwn: boo
 const superFrames = new WeakMap<Frame, Map<Class, Frame>>();
 
 function superFrame(self: Instance, base: ClassValue, node: Class, frame: Frame): Frame {
-  const frames = superFrames.get(frame) ?? new Map<Class, Frame>();
-  superFrames.set(frame, frames);
+  const frames = cached(superFrames, frame, () => new Map<Class, Frame>());
   const args = slotsOf(node.superCall?.args ?? [], frame);
   return cached(frames, base.node, () => callFrame({ fn: base.node.construct, frame: base.frame, self }, args));
 }

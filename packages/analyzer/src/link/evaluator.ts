@@ -147,6 +147,8 @@ export class Evaluator implements Evaluation {
   }
 
   #assigned(assignment: Assignment, frame: Frame): Value[] {
+    const { kind } = assignment.value;
+    if (kind === 'param' || kind === 'literal') return this.evaluate(assignment.value, frame);
     const general = this.#remember(assignment, this.base, () => this.evaluate(assignment.value, this.base));
     if (frame === this.base || this.#isSettled(general)) return general;
     return this.#remember(assignment, frame, () => this.evaluate(assignment.value, frame));

@@ -6,12 +6,14 @@ import { isNullish, isOpaque, type Label, type Value } from './values.js';
 const HISTORY =
   /(?:(?:conversation|chat|message|dialog(?:ue)?|session)_?(?:history|transcript)|(?:conversation|chat)_?(?:log|messages)|(?:previous|prior|past|history)_?(?:messages|turns))$/i;
 const MAYBE_HISTORY = /^[#_]?(?:(?:full|parent|recent)_?)?(?:history|conversation)$/i;
+const MAY_BE_LABELLED = /(?:history|transcript|log|messages|turns|conversation|dir|temp)$/i;
 const CONVERSATION = /(?:conversation|chat|session|thread)$/i;
 const HANDLER = /^(?:execute|handler|func)$/;
 const TEMP = /^(?:tempDir|TMPDIR|RUNNER_TEMP)$/;
 
 export function labelByName(ev: Evaluation, expr: Ref | Member, values: Value[]): Label | undefined {
   const name = expr.kind === 'ref' ? expr.binding.name : expr.name;
+  if (!MAY_BE_LABELLED.test(name)) return undefined;
   if (expr.kind === 'member' && TEMP.test(name) && values.every(isOpaque)) {
     return { kind: 'label', label: 'temp', name, origin: expr };
   }

@@ -1,5 +1,5 @@
-// Arguments and array elements, with spreads opened where they can be.
-import type { Expr, Index, Literal } from '../extract/summary.js';
+// Arguments, elements and properties as slots, with spreads opened where they can be.
+import type { Expr, Index, Literal, Member } from '../extract/summary.js';
 import { addNew, gather } from '../maps.js';
 import { valuesOf, type Evaluation } from './context.js';
 import { implied, isNullish, type Frame, type List, type Slot } from './values.js';
@@ -31,4 +31,8 @@ export function itemAt(ev: Evaluation, slots: Slot[], position: number): Slot | 
 
 export function elementOf(object: Expr, key?: Expr): Index {
   return implied<Index>(object, { kind: 'index', object, key });
+}
+
+export function property({ expr, frame }: Slot, name: string): Slot {
+  return { expr: implied<Member>(expr, { kind: 'member', object: expr, name }), frame };
 }

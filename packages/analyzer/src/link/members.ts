@@ -69,6 +69,7 @@ export function packageValue(specifier: string): External {
 
 function externalMember(value: External, name: string, origin: Expr | undefined): Value {
   if (value.name === '' && name === 'default') return value;
+  if (name === 'sep' && value.module.startsWith('path')) return constant('/', origin);
   if (origin && value.module === '') {
     if (GLOBAL_OBJECT.test(value.name)) return globalValue(name, origin);
     if (value.name === 'import.meta' && /^dir(?:name)?$/.test(name)) return globalValue('__dirname', origin);

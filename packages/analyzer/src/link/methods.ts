@@ -5,7 +5,7 @@ import { listOf, mapped } from './builtins.js';
 import { spellAll, valuesOf, type Evaluation } from './context.js';
 import { elementOf, flatten, slotsOf } from './lists.js';
 import { elementsOf, namesOf } from './members.js';
-import { constant, implied, isText, UNKNOWN } from './values.js';
+import { constant, implied, isOpaque, isText, UNKNOWN } from './values.js';
 import type { Frame, List, Slot, Value } from './values.js';
 
 const SAME_TEXT = /^(?:toString|trim|trimStart|trimEnd|normalize|valueOf)$/;
@@ -35,6 +35,9 @@ export function callMethod(
   if (receiver.kind === 'list') return listMethod(ev, receiver, method);
   if (receiver.kind === 'label') return labelMethod(receiver, name);
   if (isText(receiver)) return textMethod(ev, receiver.value, method);
+  // `path.normalize` and `lodash.map` are a package's functions, not a value's methods.
+  if (receiver.kind === 'external' && !receiver.made && !receiver.name.startsWith('env.')) return undefined;
+  if (name === 'map' && isOpaque(receiver) && method.args[0]) return [mapped(call, method.object, method.args[0])];
   if (receiver.kind !== 'open' && receiver.kind !== 'external') return undefined;
   if (SAME_TEXT.test(name) || KEEPING.has(name)) return [receiver];
   return name === 'concat' ? listMethod(ev, { kind: 'list', items: [] }, method) : undefined;

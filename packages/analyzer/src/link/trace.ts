@@ -1,7 +1,7 @@
 // Reading an expression as some of its callers would have it.
-import type { Call, Expr, Fn, Import } from '../extract/summary.js';
+import type { Call, Class, Expr, Fn, Import } from '../extract/summary.js';
 import { cached } from '../maps.js';
-import { asClass, construct } from './classes.js';
+import { asClass, construct, lineage } from './classes.js';
 import type { Evaluator } from './evaluator.js';
 import { slotsOf } from './lists.js';
 import { baseFrame, callFrame, type Frame } from './values.js';
@@ -45,6 +45,25 @@ export function encloses(outer: Fn, inner: Fn): boolean {
   return current !== undefined;
 }
 
+export function classAround(fn: Fn): Class | undefined {
+  let method: Fn | undefined = fn;
+  while (method && !method.owner) method = method.parent;
+  return method?.owner;
+}
+
+/** Whether the callers of `top` decide the parameters of `owner`: by their arguments, their closure or their receiver. */
+export function isDecidedByCallers(ev: Evaluator, owner: Fn, top: Fn, { stack }: Trace): boolean {
+  if (encloses(owner, top)) return true;
+  const last = stack.at(-1)?.site;
+  const callee = last?.kind === 'call' ? last.callee : undefined;
+  const built = owner.owner?.construct === owner ? owner.owner : undefined;
+  if (!built) return false;
+  const receivers = callee?.kind === 'member' ? ev.evaluate(callee.object, ev.base) : [];
+  if (receivers.some((value) => value.kind === 'open' && encloses(value.fn, top))) return true;
+  const own = classAround(top);
+  return own !== undefined && (lineage(ev, own).includes(built) || lineage(ev, built).includes(own));
+}
+
 /** Traces with the same outer callers share frames, and so what was computed in them. */
 const entered = new WeakMap<Frame, Map<Edge, Frame>>();
 
@@ -54,8 +73,7 @@ export function framesOf(ev: Evaluator, { stack, sides }: Trace): [Frame, ...Fra
   const frames: [Frame, ...Frame[]] = [base];
   for (const edge of stack.toReversed()) {
     const [outer] = frames;
-    const known = entered.get(outer) ?? new Map<Edge, Frame>();
-    entered.set(outer, known);
+    const known = cached(entered, outer, () => new Map<Edge, Frame>());
     frames.unshift(cached(known, edge, () => enter(ev, edge, outer)));
   }
   return frames;

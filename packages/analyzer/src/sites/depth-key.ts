@@ -5,10 +5,12 @@ import { HOLE } from '../link/texts.js';
 export class DepthKey {
   readonly #name: RegExp;
   readonly #inText: RegExp;
+  readonly #anywhere: RegExp;
 
   constructor({ key, env }: Config['depth']) {
     const names = [key, env].map(anySpelling).join('|');
     this.#name = new RegExp(`^[#_]?(?:${names})$`, 'i');
+    this.#anywhere = new RegExp(names, 'i');
     const flag = `--(?:${names})(?:=|\\s+)(?!--)`;
     const statement = `(?<![\\w-])(?:${names})[\\\\"'\`*]*(?:[ \\t]*[:=>]|[ \\t]+is\\b)[ \\t*]*`;
     this.#inText = new RegExp(`(?:${flag}|${statement})[\\\\"'\`]*(${HOLE}|-?\\d+(?:\\.\\d+)?|[^\\s"'\`,;]+)`, 'gi');
@@ -18,8 +20,13 @@ export class DepthKey {
     return this.#name.test(name);
   }
 
+  occursIn(text: string): boolean {
+    return this.#anywhere.test(text);
+  }
+
   /** What a prompt or a command line gives as the depth. */
   valuesIn(text: string): string[] {
+    if (!this.occursIn(text)) return [];
     return [...text.matchAll(this.#inText)].map(([, value = '']) => value);
   }
 }

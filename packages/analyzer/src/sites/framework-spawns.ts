@@ -3,7 +3,7 @@ import type { Call, Fn } from '../extract/summary.js';
 import { isAgentTool, PLUMBING_KEYS, PROMPT_KEYS, type Framework } from '../known/frameworks.js';
 import { ADAPTERS } from '../known/spawners.js';
 import { valuesOf, type Evaluation } from '../link/context.js';
-import { slotsOf } from '../link/lists.js';
+import { property, slotsOf } from '../link/lists.js';
 import { elementsOf, membersOf } from '../link/members.js';
 import { extend, NO_CALLERS, type Edge, type Trace } from '../link/trace.js';
 import {
@@ -18,7 +18,7 @@ import {
 } from '../link/values.js';
 import { addNew } from '../maps.js';
 import { excerpt, type Inquiry } from './inquiry.js';
-import { property } from './launch.js';
+
 import { descendants, lift, type Lifted, type Reading } from './lift.js';
 import { Payload } from './payload.js';
 import { spawnReading, type SpawnReading, type SpawnSite } from './spawn.js';
@@ -33,7 +33,11 @@ interface Use {
 const isDoctrine = (value: Value): boolean => value.kind === 'label' && value.label === 'doctrine';
 
 /** `bodies` is the code that is already known to run as a child. A run in there is that child's own. */
-export function findFrameworkSpawns(inquiry: Inquiry, calls: [Call, Value[]][], bodies: ReadonlySet<Fn>): SpawnSite[] {
+export function findFrameworkSpawns(
+  inquiry: Inquiry,
+  calls: [Call, Value[]][],
+  bodies: ReadonlySet<Fn>,
+): Record<'sites' | 'ownRuns', SpawnSite[]> {
   const { ev, graph } = inquiry;
   const uses: Use[] = [];
   const adapterCalls: Call[] = [];
@@ -67,6 +71,7 @@ export function findFrameworkSpawns(inquiry: Inquiry, calls: [Call, Value[]][], 
   ]);
   // An adapter makes a tool's handler the child. One that a child holds is judged by the run inside it instead.
   const children = new Set(bodies);
+  const ownRuns: SpawnSite[] = [];
   for (const call of adapterCalls) {
     const wrapped = argumentValues(ev, call, ev.base).filter(
       (value) => value.kind === 'external' || handlersOf(ev, [value]).length > 0,
@@ -83,9 +88,11 @@ export function findFrameworkSpawns(inquiry: Inquiry, calls: [Call, Value[]][], 
     const isManaged = [...traces.keys()].every((handler) => managed.handlers.includes(handler));
     if (traces.size > 0) sites.push(agentSite(inquiry, run, [...traces.values()], isManaged, edges));
     else for (const handler of toolsOfAgent(ev, run, ev.base).handlers) graph.connect(run.call, handler);
+    // The adapter's child is this very run, so it is no second spawn. What it is handed still counts.
+    if (traces.size === 0 && inHandlers.includes(run)) ownRuns.push(agentSite(inquiry, run, [], true, edges));
   }
   markAgentsHeldByChildren(ev, sites, uses);
-  return sites;
+  return { sites, ownRuns };
 }
 
 function adapterSite(inquiry: Inquiry, call: Call, bodies: Fn[]): SpawnSite {

@@ -13,6 +13,8 @@ import { findWrites, type Writes } from './writes.js';
 
 export interface Sites {
   spawns: SpawnSite[];
+  /** Agent runs that are themselves the child of an adapter. */
+  ownRuns: SpawnSite[];
   writes: Writes;
   announcements: Call[];
   spawners: Spawner[];
@@ -28,8 +30,10 @@ export function findSites(inquiry: Inquiry): Sites {
     if (callees.includes(GAVE_UP))
       inquiry.cannotTell(call, 'What it calls is computed in more steps than the analyzer follows.');
   }
+  const { sites, ownRuns } = findFrameworkSpawns(inquiry, calls, bodies);
   return {
-    spawns: [...spawns, ...findFrameworkSpawns(inquiry, calls, bodies)],
+    spawns: [...spawns, ...sites],
+    ownRuns,
     writes: findWrites(inquiry, calls),
     announcements: calls
       .filter(([, callees]) => callees.some((callee) => isExternal(callee, RUNTIME, 'announceFanOut')))
@@ -53,7 +57,12 @@ function findSpawns(inquiry: Inquiry, calls: [Call, Value[]][], spawners: Spawne
   const inner = byName.filter(({ call, unless = [] }) => !unless.some((fn) => encloses(fn, call.fn)));
   const starts = [...certain.map(({ root }) => root.call), ...inner.map(({ call }) => call)];
   const spawning = new Set(byName.length > 0 ? starts.map(({ fn }) => fn) : []);
-  for (const fn of spawning) for (const { site } of inquiry.graph.callersOf(fn)) spawning.add(site.fn);
+  for (const fn of spawning) {
+    for (const { site, kind, via } of inquiry.graph.callersOf(fn)) {
+      // A function that a spawner is handed is the child's code, not part of the spawner.
+      if (kind === 'call' ? via.stack.length === 0 : encloses(site.fn, fn)) spawning.add(site.fn);
+    }
+  }
   const named = inner.filter(({ unless = [] }) => !unless.some((fn) => spawning.has(fn)));
 
   const sites = [...certain, ...named.flatMap(({ call, read }) => sitesOf(inquiry, call, lift(inquiry, call, read)))];

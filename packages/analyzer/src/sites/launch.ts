@@ -1,13 +1,13 @@
 // One shape for every way to start a process.
 import path from 'node:path';
 import { programIndex, programName } from '@subagent-doctrine/policy';
-import type { Call, Fn, Member } from '../extract/summary.js';
+import type { Call, Fn } from '../extract/summary.js';
 import { JS_RUNNER, LAUNCHERS, type Launcher } from '../known/processes.js';
 import { spellAll, valuesOf, type Evaluation } from '../link/context.js';
-import { flatten, itemAt, slotsOf } from '../link/lists.js';
+import { flatten, itemAt, property, slotsOf } from '../link/lists.js';
 import { membersOf } from '../link/members.js';
 import { HOLE, isHole } from '../link/texts.js';
-import { distinct, implied, isExternal, isNullish, isText } from '../link/values.js';
+import { distinct, isExternal, isNullish, isText } from '../link/values.js';
 import type { External, Frame, Open, Slot, Value } from '../link/values.js';
 import { commandsOf, parseShell, type Commands } from './shell.js';
 
@@ -28,10 +28,6 @@ export function launcherOf({ module, name }: External): Launcher | undefined {
   // Only these two return a launcher when they are called with options.
   const isBound = key === name || module === 'execa' || key.startsWith('$');
   return table && isBound && Object.hasOwn(table, key) ? table[key] : undefined;
-}
-
-export function property({ expr, frame }: Slot, name: string): Slot {
-  return { expr: implied<Member>(expr, { kind: 'member', object: expr, name }), frame };
 }
 
 /** Undefined for a call that only binds options, as `$({ cwd })` does. */

@@ -1,7 +1,7 @@
 // Reading a call again for each of its callers, for as long as the reading depends on them.
 import type { Call, Fn } from '../extract/summary.js';
-import { lineage } from '../link/classes.js';
-import { encloses, extend, framesOf, NO_CALLERS, topOf, type Edge, type Trace } from '../link/trace.js';
+
+import { extend, framesOf, isDecidedByCallers, NO_CALLERS, topOf, type Edge, type Trace } from '../link/trace.js';
 import type { Frame, Open } from '../link/values.js';
 import { addNew } from '../maps.js';
 import type { Inquiry } from './inquiry.js';
@@ -85,18 +85,7 @@ function nextStep(
   open: Open[],
 ): { fn: Fn; edges: Edge[]; onStack: boolean } | undefined {
   const top = topOf(call.fn, trace);
-  const last = trace.stack.at(-1)?.site;
-  const receiver =
-    last?.kind === 'call' && last.callee.kind === 'member' ? ev.evaluate(last.callee.object, ev.base) : [];
-  const isOnReceiver = receiver.some((value) => value.kind === 'open' && encloses(value.fn, top));
-  const isBuiltBy = (fn: Fn): boolean => {
-    let method: Fn | undefined = top;
-    while (method && !method.owner) method = method.parent;
-    const [own, built] = [method?.owner, fn.owner];
-    if (!own || built?.construct !== fn) return false;
-    return isOnReceiver || lineage(ev, own).includes(built) || lineage(ev, built).includes(own);
-  };
-  if (open.some(({ fn }) => encloses(fn, top) || isBuiltBy(fn) || (isOnReceiver && fn.owner?.construct === fn))) {
+  if (open.some(({ fn }) => isDecidedByCallers(ev, fn, top, trace))) {
     const edges = graph.callersOf(top);
     if (edges.length > 0) return { fn: top, edges, onStack: true };
   }

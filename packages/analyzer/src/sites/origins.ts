@@ -91,8 +91,7 @@ const shared = new WeakMap<Inquiry, Map<unknown, Origins>>();
 
 /** One for each purpose and analysis, so that all sites share what it has learnt. */
 export function originsFor(inquiry: Inquiry, purpose: unknown, classifier: () => Classifier): Origins {
-  const byPurpose = shared.get(inquiry) ?? new Map<unknown, Origins>();
-  shared.set(inquiry, byPurpose);
+  const byPurpose = cached(shared, inquiry, () => new Map<unknown, Origins>());
   return cached(byPurpose, purpose, () => new Origins(inquiry, classifier()));
 }
 

@@ -245,7 +245,8 @@ export class Payload {
     const given = new Payload(this.inquiry, this.top);
     given.add(base, 'env');
     const at = this.#enter(made.call, position.at);
-    const isWhole = valuesOf(ev, base).every(isNullish) || given.opaque !== undefined || given.open.length > 0;
+    const isWhole = valuesOf(ev, base).every(isNullish) || given.opaque !== undefined;
+    this.open.push(...given.open.map(({ open }) => ({ open, role: 'text' as const })));
     if (isWhole || given.leaks.some(({ what }) => what === 'environment')) {
       this.leaks.push({ what: 'environment', name: 'process.env', source: made.call, at, how: 'allow-all' });
     } else {

@@ -1,6 +1,6 @@
 import type { Call } from '../../extract/summary.js';
 import { valuesOf } from '../../link/context.js';
-import { property } from '../../sites/launch.js';
+import { property } from '../../link/lists.js';
 import { descendants, lift } from '../../sites/lift.js';
 import { LeafCounter, readPlan } from '../leaves.js';
 import type { Model, Violation } from '../model.js';

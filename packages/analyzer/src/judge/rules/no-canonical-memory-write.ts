@@ -26,8 +26,8 @@ export function noCanonicalMemoryWrite({ inquiry, writes, guards }: Model): Viol
   const reached = [...levels]
     .sort((a, b) => a - b)
     .flatMap((level) => {
-      const isOpen = ({ site }: Link): boolean => {
-        const { excluded, mayWrite } = guards.at(site.path, level);
+      const isOpen = (link: Link): boolean => {
+        const { excluded, mayWrite } = guards.on(link, level);
         return !excluded && !mayWrite;
       };
       return routesTo([...targets.keys()], level, isOpen).map(({ entry, links, end }) => ({

@@ -5,8 +5,8 @@ import type { Node } from '../depth-verdicts.js';
 import type { Model, Violation } from '../model.js';
 import { suppliedBy, wrapperChain } from '../wrappers.js';
 
-export function noContextLeak({ spawns }: Model): Violation[] {
-  return spawns.flatMap((site) => {
+export function noContextLeak({ spawns, ownRuns }: Model): Violation[] {
+  return [...spawns, ...ownRuns].flatMap((site) => {
     // A leak belongs to the innermost call that shows it.
     const known = new Map<Node | undefined, Leak[]>();
     return descendants(site.root).flatMap((node) => {
@@ -61,7 +61,11 @@ function wording({ route, root }: SpawnSite, { what, name, how }: Leak): Pick<Vi
       problem: `allow: ['*'] hands ${whole}, to a subagent.`,
       advice: 'Name only the credentials that it needs.',
     };
-  if (how !== 'extended') return { problem: `This hands ${whole}, to a subagent.`, advice };
+  if (how !== 'extended')
+    return {
+      problem: `This hands ${whole}, to a subagent.`,
+      advice: 'Use subagentEnv() in place of process.env, and name the credentials that it needs in context.allowEnv.',
+    };
   const { repair } = root.reading;
   const option = repair.kind === 'env' && repair.library === 'deno' ? 'clearEnv: true' : 'extendEnv: false';
   return { problem: `This env is added to the parent's, so the subagent inherits ${whole}.`, advice: `Add ${option}.` };

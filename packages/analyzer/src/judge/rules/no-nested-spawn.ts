@@ -3,6 +3,9 @@ import type { Model, PlacedSpawn, Violation } from '../model.js';
 import { levelsAt, type Link } from '../reach.js';
 import { chainOf, routesTo } from '../routes.js';
 
+const LATE_ANNOUNCEMENT =
+  'An announcement counts only when every path to the spawn passes it first. Move announceFanOut() up.';
+
 export function noNestedSpawn(model: Model): Violation[] {
   const { spawns, guards, inquiry } = model;
   const { depth } = inquiry.config;
@@ -15,10 +18,12 @@ export function noNestedSpawn(model: Model): Violation[] {
       advice: 'Do the work here, or raise depth.limit.',
     }));
   }
+  const announcing = new Set(model.announcements.map(({ fn }) => fn));
+  const announcesInVain = (links: Link[]): boolean => links.some(({ site }) => announcing.has(site.fn));
   const ends = spawns.flatMap(({ points }) => points);
   const nested = [limit + 1, limit].flatMap((level) => {
-    const isOpen = ({ site }: Link): boolean => {
-      const { excluded, maySpawn, announced } = guards.at(site.path, level);
+    const isOpen = (link: Link): boolean => {
+      const { excluded, maySpawn, announced } = guards.on(link, level);
       return !excluded && !maySpawn && !(announced && level === limit);
     };
     const problem = `This call starts a level-${level + 1} subagent. Level ${level} may ${level > limit ? 'never spawn' : 'not spawn'}.`;
@@ -26,7 +31,7 @@ export function noNestedSpawn(model: Model): Violation[] {
     return routesTo(ends, level, isOpen).map(({ entry, links }) => ({
       at: links[0].site,
       problem,
-      advice,
+      advice: level === limit && announcesInVain(links) ? LATE_ANNOUNCEMENT : advice,
       chain: chainOf(entry, links),
     }));
   });

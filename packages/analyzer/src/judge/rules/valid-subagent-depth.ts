@@ -93,7 +93,7 @@ export function problemWith(depth: Depth, parents: Parent[], config: Config['dep
   const value = typeof literal === 'number' || /^-?\d+$/.test(String(literal)) ? Number(literal) : NaN;
   if (!Number.isInteger(value)) return `${key} is ${JSON.stringify(literal ?? null)}, which is not a whole number.`;
   if (value <= config.orchestrator)
-    return `${key} is ${value}, but a subagent runs below the orchestrator, which is level ${config.orchestrator}.`;
+    return `${key} is ${value}, but the orchestrator is level ${config.orchestrator}, so a subagent's is at least ${config.orchestrator + 1}.`;
 
   const levels = [...new Set(parents.map(({ level }) => level))].sort((a, b) => a - b);
   if (levels.length > 1) return `${key} is always ${value}, but this code runs at levels ${levels.join(' and ')}.`;
