@@ -30,12 +30,17 @@ export function findingsIn(project: Project, files: ReadonlySet<string>): Findin
 
 export function depthTasks(project: Project, files: ReadonlySet<string>): Task[] {
   const spawns = groupByFile(project.analyze().spawns, ({ file }) => file);
+  const leaks = groupByFile(
+    project.analyze().findings.filter(({ rule }) => rule === 'no-context-leak'),
+    ({ file }) => file,
+  );
   return findingsIn(project, files)
     .filter(isAboutDepth)
     .map((finding) => ({
       ...siteOf(finding),
       reportedAt: finding,
       lacksDepth: finding.rule === 'require-subagent-depth',
+      leaks: leaks.get(finding.file)?.some((leak) => holds(finding, leak)),
       spawn: spawns.get(finding.file)?.findLast((spawn) => holds(spawn, finding)),
     }));
 }

@@ -144,6 +144,30 @@ test.each([
   expect(result).toMatchObject({ changes: [], left: [{ line: 2, message: expect.stringContaining(reason) }] });
 });
 
+test('an edit that does not settle its finding is dropped, and the others are kept', async () => {
+  const { read, result } = await fixed({
+    'shared.js': "export const JOB = { task: 'Sort', contract: { subagent_depth: 1 } };",
+    'a.js': "import { JOB } from './shared.js';\nspawnSubagent(JOB);\nspawnSubagent({ task: 'Review' });\n",
+  });
+  expect(read('a.js')).toContain(
+    "spawnSubagent(JOB);\nspawnSubagent({ task: 'Review', subagent_depth: nextDepth() });",
+  );
+  expect(result.left).toMatchObject([{ line: 3, message: expect.stringContaining('would not settle') }]);
+});
+
+test('a child with a chosen environment is not handed the whole one', async () => {
+  const { result } = await fixed({
+    'a.js': `import { spawn } from 'node:child_process';
+const run = (command, args, extra = {}) => spawn(command, args, { env: { PATH: '/usr/bin', ...extra } });
+run('git', ['status']);
+run('python3', ['hermes_dispatch.py']);`,
+  });
+  expect(result).toMatchObject({
+    changes: [],
+    left: [{ line: 4, message: expect.stringContaining('chosen environment') }],
+  });
+});
+
 test('an argument that is needed twice still runs once, and only when it did', async () => {
   const project = installedProject({
     'main.js': `import { client } from './client.js';

@@ -48,6 +48,14 @@ function environmentChange(draft: Draft, { library, given }: EnvRepair): Change 
   if (hasBoundEnv && (library !== 'execa' || site.stripsCredentials))
     throw new CannotEdit('Its environment is bound to the function elsewhere, and one given here would override it.');
 
+  const create = (): string => {
+    if (site.isWrapperCall && given === 'env' && !site.leaks)
+      throw new CannotEdit(
+        'Its wrapper gives the child a chosen environment, which one passed from here could widen or replace.',
+      );
+    // execa merges this with a bound `env`, which the parent's variables must not override.
+    return wrap(hasBoundEnv ? '{}' : parent);
+  };
   const rewrite = (old: ES.Node): boolean => {
     const made = definitionOf(source, old);
     const isMade = callsRuntime(source, made, 'subagentEnv');
@@ -58,8 +66,7 @@ function environmentChange(draft: Draft, { library, given }: EnvRepair): Change 
     return true;
   };
   return {
-    // execa merges this with a bound `env`, which the parent's variables must not override.
-    create: () => wrap(hasBoundEnv ? '{}' : parent),
+    create,
     derive: (old) => wrap(keepsParent ? over(draft, parent, old) : old),
     rewrite,
     // At a wrapper's caller, `given` speaks of the process inside the wrapper.

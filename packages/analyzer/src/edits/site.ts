@@ -9,6 +9,8 @@ export interface Site {
   spawn?: Spawn;
   /** The call is to a project function that hands its parameters on. */
   isWrapperCall?: boolean;
+  /** no-context-leak already reports this call, so its child is not one that is kept from the environment. */
+  leaks?: boolean;
   /** The edit takes credentials away, where otherwise it would add the depth. */
   stripsCredentials?: boolean;
   /** What the callee's types allow, where a type checker was asked. */

@@ -98,7 +98,7 @@ function nextSteps(
     const name = 'Name the credentials that child processes need under "context.allowEnv" in the config';
     steps.push(
       ...(stripCredentials
-        ? [`${name}. They now get no others.`]
+        ? [`${name}. A stripped child gets no others.`]
         : [
             'Child processes keep every credential for now, which no-context-leak reports.',
             `${name}, then run "fix --strip-credentials".`,
