@@ -56,18 +56,19 @@ export function buildModel(inquiry: Inquiry, sites: Sites, declared: Fn[]): Mode
   const spawns = sites.spawns.map((site) => place(reach, site));
   const writes = sites.writes.canonical.map((site) => ({ ...site, point: reach.add(site.call, site.trace) }));
   const entries = new Set([...declared, ...bodies.keys()]);
-  const unknownWrites =
-    entries.size > 0
-      ? sites.writes.unknown.map((write) => ({ ...write, point: reach.add(write.call, write.trace) }))
-      : [];
+  // The orchestrator may write anywhere, so there an unknown path matters only if a subagent gets to it.
+  const unknownWrites = sites.writes.unknown.map(({ at, call, trace }) => {
+    const isOwn = inquiry.isOrchestrator(at.file);
+    return { at, isOwn, point: isOwn && entries.size > 0 ? reach.add(call, trace) : undefined };
+  });
   reach.solve();
 
-  for (const { at, point } of unknownWrites) {
-    const isSubagent = [...point.arrivals.keys()].some((level) => level > inquiry.config.depth.orchestrator);
-    if (isSubagent)
+  for (const { at, isOwn, point } of unknownWrites) {
+    const isReached = [...(point?.arrivals.keys() ?? [])].some((level) => level > inquiry.config.depth.orchestrator);
+    if (!isOwn || isReached)
       inquiry.cannotTell(
         at,
-        'A subagent writes to a path that cannot be computed. Only the runtime can see whether it is memory.',
+        'It writes to a path that cannot be computed. Only the runtime can see whether that is memory.',
       );
   }
   return {

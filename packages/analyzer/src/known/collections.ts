@@ -21,7 +21,7 @@ export const YIELDING = new Set([
 /** They take a function or an object and call nothing in it. */
 export const INERT_METHODS = words('push unshift add set has includes indexOf delete concat bind off removeListener');
 export const INERT_GLOBALS =
-  /^(?:console|JSON|Object|Reflect|Map|Set|WeakMap|String|Boolean|structuredClone)\b|^Array\.isArray|^Promise\./;
+  /^(?:console|JSON|Object|Reflect|Map|Set|WeakMap|String|Number|Boolean|Buffer|Math|Date|\w*Error|\w+URI\w*|parseInt|structuredClone)\b|^Array\.isArray|^Promise\./;
 
 /** They return a function that calls their argument later. */
 export const WRAPPING = /(?:memoize|debounce|throttle|promisify|useCallback|withDoctrine)$|^once$/i;
@@ -31,3 +31,8 @@ export const REPEATING = /^(?:setInterval|on|addListener|addEventListener|subscr
 
 /** Properties that hold a function for a library to call. */
 export const HANDLER_KEY = /^(?:execute|handler?|run|invoke|call|callback|func|fn|action|task|on[A-Z]\w*)$/;
+
+export const INERT_MODULE = /^(?:path|crypto|url|os)$/;
+
+export const isBuiltinMethod = (name: string): boolean =>
+  name in Array.prototype || name in Map.prototype || name in String.prototype;

@@ -1,4 +1,5 @@
-import type { Call, Expr, Fn } from '../extract/summary.js';
+import { functionMention, type Call, type Expr, type Fn } from '../extract/summary.js';
+import { isBuiltinMethod } from '../known/collections.js';
 import { addNew, append, cached, gather } from '../maps.js';
 
 import { callbackArguments, calleeName, handlersIn, mayWrap, runsNothing } from './callbacks.js';
@@ -24,6 +25,7 @@ const MAX_TRACE = 10;
 /** How far up the stack to look for the object or closure that a function is called on. */
 const MAX_CLIMB = 4;
 const MAX_VIRTUAL_TRACE = 3;
+const MANY_CALLERS = 8;
 const MAX_OPEN_TRACES = 150;
 
 /** The search for what one call runs: its callee, or one of its arguments. */
@@ -33,6 +35,9 @@ interface Search {
   found: (value: Value, via: Trace) => void;
   /** It calls a method on `this` that a subclass overrides, so the receiver decides among the candidates. */
   isVirtual?: boolean;
+  /** Asked after every so many callers. It may settle the search by other means, and then returns true. */
+  giveUp?: () => boolean;
+  isOver?: boolean;
   tried: Set<Edge>;
   openTraces: number;
 }
@@ -140,6 +145,7 @@ export class CallGraph {
     );
     const values = search.candidates(this.ev.base);
     search.isVirtual = call.callee.kind === 'member' && call.callee.object.kind === 'this' && isOverridden(values);
+    search.giveUp = () => this.#assumeByName(call, search.tried.size / MANY_CALLERS);
     if (search.isVirtual) {
       if (isNew) this.#advance(search, NO_CALLERS, values, []);
     } else {
@@ -147,6 +153,18 @@ export class CallGraph {
       if (asks) this.#askCallers(search, NO_CALLERS, values);
     }
     return callees;
+  }
+
+  /** A receiver that many callers pass around is a service object, and a method's name is then enough to go by. The more callers, the more `namesakes` are accepted. */
+  #assumeByName(call: Call, namesakes: number): boolean {
+    if (call.callee.kind !== 'member') return false;
+    const { name } = call.callee;
+    if (isBuiltinMethod(name)) return !this.#edgesAt.has(call);
+    const methods = this.ev.codebase.mentionsOf(functionMention(name)).filter((fn) => fn.kind === 'function');
+    if (methods.length === 0 || methods.length > namesakes || (namesakes < 4 && methods.some(({ owner }) => !owner)))
+      return false;
+    for (const fn of methods) this.#addCallee(call, { kind: 'function', fn, frame: this.ev.base }, NO_CALLERS);
+    return true;
   }
 
   #addCallee(call: Call, value: Value, via: Trace): void {
@@ -235,7 +253,11 @@ export class CallGraph {
   /** For each caller, present or future. */
   #forEachCaller(search: Search, trace: Trace, fn: Fn, onStack: boolean, before: Value[]): void {
     this.#watch(fn, (edge) => {
-      if (!addNew(search.tried, edge)) return;
+      if (search.isOver || !addNew(search.tried, edge)) return;
+      if (search.tried.size % MANY_CALLERS === 0 && search.giveUp?.()) {
+        search.isOver = true;
+        return;
+      }
       const longer = extend(trace, edge, onStack);
       this.#advance(search, longer, search.candidates(framesOf(this.ev, longer)[0]), before);
     });

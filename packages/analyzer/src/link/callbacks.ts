@@ -1,7 +1,7 @@
 // Which functions a call may run that it was handed.
 import { isBuiltin } from 'node:module';
 import type { Call, Expr } from '../extract/summary.js';
-import { HANDLER_KEY, INERT_GLOBALS, INERT_METHODS, ITERATING, WRAPPING } from '../known/collections.js';
+import { HANDLER_KEY, INERT_GLOBALS, INERT_METHODS, INERT_MODULE, ITERATING, WRAPPING } from '../known/collections.js';
 import type { Evaluation } from './context.js';
 import { elementOf } from './lists.js';
 import { elementsOf } from './members.js';
@@ -19,7 +19,9 @@ export function runsNothing(call: Call, callees: Value[]): boolean {
   const name = calleeName(call);
   if (WRAPPING.test(name) || (call.callee.kind === 'member' && INERT_METHODS.has(name))) return true;
   return callees.some(
-    (callee) => callee.kind === 'external' && callee.module === '' && INERT_GLOBALS.test(callee.name),
+    (callee) =>
+      callee.kind === 'external' &&
+      (callee.module === '' ? INERT_GLOBALS.test(callee.name) : INERT_MODULE.test(callee.module)),
   );
 }
 

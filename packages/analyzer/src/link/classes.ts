@@ -1,6 +1,6 @@
 // Construction, inheritance and the members of instances.
 import type { Class } from '../extract/summary.js';
-import { append, cached } from '../maps.js';
+import { append, cached, gather } from '../maps.js';
 import type { Evaluation } from './context.js';
 import { slotsOf } from './lists.js';
 import { callFrame, isOpaque, UNKNOWN } from './values.js';
@@ -38,11 +38,11 @@ export function lineage(ev: Evaluation, node: Class): Class[] {
 export function instanceMember(ev: Evaluation, instance: Instance, name: string, skipOwn = false): Value[] {
   const found = declared(ev, instance, name, skipOwn);
   if (instance.construction || skipOwn) return found;
-  const overrides = subclassesOf(ev, instance.node).flatMap((node) => {
+  const overrides = gather(subclassesOf(ev, instance.node), (node) => {
     const binding = node.members.get(name);
     return binding ? ev.held(binding, instance.frame.base) : [];
   });
-  return [...found, ...overrides];
+  return overrides.length > 0 ? [...found, ...overrides] : found;
 }
 
 function declared(ev: Evaluation, instance: Instance, name: string, skipOwn: boolean): Value[] {

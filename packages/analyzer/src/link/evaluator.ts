@@ -132,9 +132,9 @@ export class Evaluator implements Evaluation {
   #unlessCostly(expr: Expr, frame: Frame, compute: () => Value[]): Value[] {
     if (frame === this.base) return this.#remember(expr, frame, compute);
     if (this.#costlyPerCaller.has(expr) && !frame.memo.has(expr)) {
-      return this.#remember(expr, frame, () =>
-        distinct(this.evaluate(expr, this.base).map((value) => (value.kind === 'open' ? UNKNOWN : value))),
-      );
+      const close = (value: Value): Value =>
+        isText(value) ? constant(this.texts.close(value.value), value.origin) : value.kind === 'open' ? UNKNOWN : value;
+      return this.#remember(expr, frame, () => distinct(this.evaluate(expr, this.base).map(close)));
     }
     const before = this.#stepsInCalls;
     const values = this.#remember(expr, frame, compute);

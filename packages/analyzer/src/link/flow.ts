@@ -3,6 +3,7 @@ import { HANDLER_KEY, KEEPING, PICKING, YIELDING } from '../known/collections.js
 import { Cargo, confirm, isCallable, isPresumed, UNWRAPPED, WRAPPED } from './cargo.js';
 import type { Evaluation } from './context.js';
 
+const COLLECTION = /(?:s|registry|map|list|table|queue)$/i;
 const CHOICE = new Set(['?:', '??', '||', '&&']);
 
 /** What the call graph does when the cargo arrives somewhere. */
@@ -54,7 +55,7 @@ export class Flow {
   #fromBinding(binding: Binding, cargo: Cargo): void {
     const { refs, role, name, fn } = binding;
     for (const ref of refs) this.track(ref, cargo);
-    if (role === 'variable') return;
+    if (role === 'variable' || (cargo === Cargo.presumedHolder && !COLLECTION.test(name))) return;
     const isWhole =
       role === 'export' && (name === 'default' || binding === fn.file.stars || binding === fn.file.commonjs);
     if (!isWhole) this.trackName(name, cargo);

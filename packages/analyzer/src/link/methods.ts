@@ -10,6 +10,8 @@ import type { Frame, List, Slot, Value } from './values.js';
 
 const SAME_TEXT = /^(?:toString|trim|trimStart|trimEnd|normalize|valueOf)$/;
 
+const RESPELLING = /^(?:replace|replaceAll|toLowerCase|toUpperCase)$/;
+
 interface MethodCall {
   call: Call;
   name: string;
@@ -39,7 +41,8 @@ export function callMethod(
   if (receiver.kind === 'external' && !receiver.made && !receiver.name.startsWith('env.')) return undefined;
   if (name === 'map' && isOpaque(receiver) && method.args[0]) return [mapped(call, method.object, method.args[0])];
   if (receiver.kind !== 'open' && receiver.kind !== 'external') return undefined;
-  if (SAME_TEXT.test(name) || KEEPING.has(name)) return [receiver];
+  if (SAME_TEXT.test(name) || KEEPING.has(name) || (receiver.kind === 'open' && RESPELLING.test(name)))
+    return [receiver];
   return name === 'concat' ? listMethod(ev, { kind: 'list', items: [] }, method) : undefined;
 }
 

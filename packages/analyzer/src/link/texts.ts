@@ -1,5 +1,5 @@
 import { gather } from '../maps.js';
-import { constant, isInert, isNullish, type Slot, type Value } from './values.js';
+import { constant, isInert, isNullish, UNKNOWN, type Slot, type Value } from './values.js';
 
 /** A part of a string that is not known. */
 export interface Hole {
@@ -30,6 +30,15 @@ export class Texts {
   /** Whether no caller could fill one of its holes. */
   isSettled(text: string): boolean {
     return this.holesIn(text).every(({ isSettled }) => isSettled);
+  }
+
+  /** The same text, with unknowns for what a caller could have filled in. */
+  close(text: string): string {
+    return text.replace(HOLES, (placeholder) => {
+      const [hole] = this.holesIn(placeholder);
+      if (!hole || hole.isSettled) return placeholder;
+      return this.hole({ slot: hole.slot, values: [UNKNOWN, ...hole.values.filter(isInert)] });
+    });
   }
 
   holesIn(text: string): (Hole & { isSettled: boolean })[] {

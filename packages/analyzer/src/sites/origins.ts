@@ -17,6 +17,7 @@ export type Classifier = (value: Value, slot: Slot) => { origin: Origin; open?: 
 const MAX_CALLERS_DEEP = 60;
 /** A property of a property, or a method's result, is as a rule part of a service object that goes everywhere. */
 const MAX_REMOTE_STEPS = 4;
+const MAX_PATH = 3;
 
 export class Origins {
   readonly #known = new Map<Fn, Map<string, Origin>>();
@@ -36,7 +37,7 @@ export class Origins {
     if (origin !== undefined) return origin;
     // The longer way decides, and says so if it cannot.
     if (depth > MAX_CALLERS_DEEP) return Origin.relevant;
-    if (remoteSteps > MAX_REMOTE_STEPS) return Origin.unknown;
+    if (remoteSteps > MAX_REMOTE_STEPS || isBuried(open)) return Origin.unknown;
     known.set(key, Origin.harmless);
     const mark = this.#tentative.push([known, key]);
     origin = this.#search(open, depth + 1, remoteSteps + Number(open.path.length > 1));
@@ -85,6 +86,12 @@ export class Origins {
     if (step !== '()') return memberOf(ev, value, step);
     return value.kind === 'function' ? ev.invoke(value, undefined, ev.base) : [UNKNOWN];
   }
+}
+
+/** Deep inside a parameter, and past a list or a call there, lies a program's data and not its settings. */
+function isBuried({ path }: Open): boolean {
+  const turns = path.slice(0, -1).filter((step) => step === '[]' || step === '()').length;
+  return path.length + turns > MAX_PATH;
 }
 
 const shared = new WeakMap<Inquiry, Map<unknown, Origins>>();

@@ -189,6 +189,9 @@ export class Payload {
       const value = { expr: entry.value, frame };
       if (entry.key === undefined) {
         this.#visit(value, { ...position, shadowed });
+        const [only, other] = position.role === 'text' ? [] : valuesOf(this.inquiry.ev, value);
+        if (only?.kind === 'object' && !other)
+          for (const { key } of only.entries) if (typeof key === 'string') shadowed.add(key);
         continue;
       }
       const [key = ''] =

@@ -6,7 +6,7 @@ import { SHELL_WRITERS, WRITE_FLAG_CONSTANT, WRITERS, type Writer } from '../kno
 import { valuesOf, type Evaluation } from '../link/context.js';
 import { itemAt, slotsOf } from '../link/lists.js';
 import { membersOf } from '../link/members.js';
-import { fillHoles, isHole } from '../link/texts.js';
+import { fillHoles } from '../link/texts.js';
 import type { Trace } from '../link/trace.js';
 import { distinct, isNullish, isText, type External, type Frame, type Open, type Value } from '../link/values.js';
 import { MemoryPaths } from './canonical.js';
@@ -62,8 +62,6 @@ export function findWrites(inquiry: Inquiry, calls: [Call, Value[]][]): Writes {
       const verdicts = paths.map(({ text, removes }) => memory.judge(text, removes));
       const target = verdicts.find((verdict) => typeof verdict === 'object')?.target;
       const texts = paths.map(({ text }) => text);
-      if (texts.some((text) => isReadFromJson(ev, text)))
-        inquiry.cannotTell(call, 'The path comes from a JSON file, which is not read.');
       const flags = undecided.filter((value) => value.kind === 'open');
       const decisive = openIn(
         ev,
@@ -102,16 +100,6 @@ export function findWrites(inquiry: Inquiry, calls: [Call, Value[]][]): Writes {
     }
   }
   return writes;
-}
-
-function isReadFromJson({ texts }: Evaluation, text: string): boolean {
-  const name = posix.basename(text);
-  return (
-    isHole(name) &&
-    texts
-      .holesIn(name)
-      .some(({ values }) => values.some((value) => value.kind === 'external' && value.module.endsWith('.json')))
-  );
 }
 
 function changesOf(ev: Evaluation, call: Call, callee: External): Changes | undefined {
