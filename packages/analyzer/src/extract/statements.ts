@@ -110,7 +110,7 @@ function buildLoop(b: Builder, node: ES.ForStatement | ES.WhileStatement | ES.Do
   const { init, update } = node.type === 'ForStatement' ? node : { init: null, update: null };
   if (init?.type === 'VariableDeclaration') b.statements([init]);
   else if (init) b.expression(init);
-  const loop: Loop = { start: init?.end ?? node.start, outer: b.at.loop, counter: counterOf(b, update) };
+  const loop: Loop = { start: init?.end ?? node.start, end: node.end, outer: b.at.loop, counter: counterOf(b, update) };
   b.branch(node.end, b.at.path, () => {
     b.at.loop = loop;
     const test = node.test && b.expression(node.test);
@@ -139,7 +139,7 @@ function buildIteration(b: Builder, node: ES.ForOfStatement | ES.ForInStatement)
   const target = node.left.type === 'VariableDeclaration' ? node.left.declarations[0]?.id : node.left;
   if (target !== node.left) declarePattern(b, target);
   b.branch(node.end, b.at.path, () => {
-    b.at.loop = { start: node.start, outer: b.at.loop, over };
+    b.at.loop = { start: node.start, end: node.end, outer: b.at.loop, over };
     if (target) assignTo(b, target, element, node.right.end);
     b.statements([node.body]);
   });

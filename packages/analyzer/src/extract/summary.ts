@@ -222,8 +222,7 @@ export interface Join {
   path: Path | undefined;
 }
 
-export interface Loop {
-  start: number;
+export interface Loop extends Span {
   outer: Loop | undefined;
   /** The collection of a `for...of` or `for...in`. */
   over?: Expr;

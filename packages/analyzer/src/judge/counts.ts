@@ -1,5 +1,5 @@
 // How many times a piece of code may run. Infinity means that no bound is in view.
-import type { Call, Expr, Import, Loop, Path } from '../extract/summary.js';
+import type { Binding, Call, Expr, Import, Loop, Path } from '../extract/summary.js';
 import { ITERATING, REPEATING } from '../known/collections.js';
 import { calleeName } from '../link/callbacks.js';
 import { slotsOf } from '../link/lists.js';
@@ -59,28 +59,29 @@ export class Counts {
     return REPEATING.test(name) ? Infinity : 1;
   }
 
-  #rounds({ over, counter, start }: Loop): number {
+  #rounds(loop: Loop): number {
+    const { over, counter } = loop;
     const { frame } = this;
     const byLength = over ? this.#length({ expr: over, frame }) : Infinity;
-    if (!counter) return Math.min(byLength, this.#byTally(start));
+    if (!counter || !onlyCounts(counter.binding, loop, counter.step)) return Math.min(byLength, this.#byTally(loop));
     const { binding, step } = counter;
     const isCounter = (expr: Expr): boolean => expr.kind === 'ref' && expr.binding === binding;
     const from = { expr: counter.from, frame };
     const span =
       step > 0 ? this.#limit(isCounter) - (this.#exactly(from) ?? 0) : this.#atMost(from) - this.#floor(isCounter);
-    return Math.min(Math.max(0, Math.floor(span / Math.abs(step)) + 1), this.#byTally(start));
+    return Math.min(Math.max(0, Math.floor(span / Math.abs(step)) + 1), this.#byTally(loop));
   }
 
   /** A variable from before the loop that goes up in it and is tested, as in `if (started++ >= 5) break`. */
-  #byTally(loopStart: number): number {
+  #byTally(loop: Loop): number {
     const isTally = (expr: Expr): boolean => {
       const ref = expr.kind === 'operation' && expr.operator === 'x++' ? expr.operands[0] : expr;
       const [first, ...later] = ref?.kind === 'ref' ? ref.binding.assignments : [];
-      const startsAtZero = first?.value.kind === 'literal' && first.value.value === 0 && first.start <= loopStart;
-      return (
-        startsAtZero &&
-        later.some(({ start, end }) => start > loopStart && (end >= this.site.start || start <= this.site.start))
+      const startsAtZero = first?.value.kind === 'literal' && first.value.value === 0 && first.start <= loop.start;
+      const isCounted = later.some(
+        ({ start, end }) => start > loop.start && (end >= this.site.start || start <= this.site.start),
       );
+      return startsAtZero && isCounted && ref?.kind === 'ref' && onlyCounts(ref.binding, loop, 1);
     };
     return this.#limit(isTally) + 1;
   }
@@ -220,6 +221,14 @@ export class Counts {
     );
     return Math.max(...floors);
   }
+}
+
+/** Whether a loop only ever steps a variable in one direction. A retry that steps back has no bound. */
+function onlyCounts({ assignments }: Binding, loop: Loop, step: number): boolean {
+  const changes = assignments.filter(({ start }) => loop.start < start && start <= loop.end);
+  return changes.every(({ value: { file, start, end } }) =>
+    (step > 0 ? /\+[+=]/ : /-[-=]/).test(file.text.slice(start, end)),
+  );
 }
 
 export const multiply = (a: number, b: number): number => (a === 0 || b === 0 ? 0 : a * b);

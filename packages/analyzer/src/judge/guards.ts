@@ -2,6 +2,7 @@
 import {
   moduleMention,
   type Call,
+  type Expr,
   type Import,
   type Join,
   type Path,
@@ -12,8 +13,9 @@ import { RUNTIME } from '../known/spawners.js';
 import { calleeName } from '../link/callbacks.js';
 import { slotsOf } from '../link/lists.js';
 import { callsSymbol } from '../link/symbols.js';
+import { hasHole } from '../link/texts.js';
 import type { Edge } from '../link/trace.js';
-import { callFrame, isExternal, type Frame, type Slot } from '../link/values.js';
+import { callFrame, isExternal, isText, type Frame, type Slot } from '../link/values.js';
 import { cached } from '../maps.js';
 import type { Inquiry } from '../sites/inquiry.js';
 import { choicesOf } from './choices.js';
@@ -77,6 +79,13 @@ export class Guards {
     return gained === NOTHING ? before : merge(before, gained);
   }
 
+  /** `assertCanWrite` lets a subagent pass when it is asked about a file that is not memory. */
+  #isElsewhere(path: Expr | undefined, frame: Frame): boolean {
+    const { ev, memory } = this.inquiry;
+    const values = path ? ev.evaluate(path, frame) : [];
+    return values.every((value) => isText(value) && !hasHole(value.value) && memory.judge(value.value) === 'elsewhere');
+  }
+
   #afterJoin({ arms }: Join, before: Facts, level: number, frame: Frame, helpers: number): Facts {
     return merge(before, common(arms.map((arm) => this.at(arm, level, frame, helpers))));
   }
@@ -99,7 +108,8 @@ export class Guards {
     const [callee, other] = ev.callees(call.callee, frame);
     if (!callee || other) return NOTHING;
     if (isExternal(callee, RUNTIME, 'assertCanSpawn')) return { maySpawn: true };
-    if (isExternal(callee, RUNTIME, 'assertCanWrite')) return { mayWrite: true };
+    if (isExternal(callee, RUNTIME, 'assertCanWrite'))
+      return this.#isElsewhere(first, frame) ? NOTHING : { mayWrite: true };
     if (isExternal(callee, RUNTIME, 'announceFanOut'))
       return { announced: { call, plan: first && { expr: first, frame } } };
     // A guard that answers yes or no guards nothing until someone branches on it.

@@ -6,6 +6,7 @@ import { Evaluator } from '../link/evaluator.js';
 import { fileMatcher, findSymbol, splitSpec, type ConfiguredSymbol } from '../link/symbols.js';
 import { cached } from '../maps.js';
 import type { Analysis, Finding, Unresolved } from '../report.js';
+import { MemoryPaths } from '../sites/canonical.js';
 import { DepthKey } from '../sites/depth-key.js';
 import { findSites } from '../sites/index.js';
 import type { Inquiry, Located } from '../sites/inquiry.js';
@@ -47,6 +48,7 @@ export function judge(policy: Policy, codebase: Codebase): Verdict {
     graph: new CallGraph(ev),
     depthKey: new DepthKey(config.depth),
     guards: config.guards.map((spec) => findSymbol(ev, spec)),
+    memory: new MemoryPaths(ev),
     costlyTexts: new Set(),
     isOrchestrator: ({ name }) => isOrchestrator(name),
     cannotTell: (at, reason) => void cached(doubts, keyOf(at), () => ({ ...placeOf(at), reason })),

@@ -14,6 +14,7 @@ import {
   extend,
   framesOf,
   isDecidedByCallers,
+  mayShareReceiver,
   NO_CALLERS,
   topOf,
   type Edge,
@@ -39,6 +40,7 @@ interface Search {
   giveUp?: () => boolean;
   isOver?: boolean;
   tried: Set<Edge>;
+  steps: number;
   openTraces: number;
 }
 
@@ -46,6 +48,8 @@ interface Search {
 export class CallGraph {
   /** Everything that each call looked at so far may call. */
   readonly callees = new Map<Call, Value[]>();
+  /** The calls that a clue is handed to. */
+  readonly clued = new Set<Call>();
   readonly #flow: Flow;
   readonly #callers = new Map<Fn, Edge[]>();
   readonly #watchers = new Map<Fn, ((edge: Edge) => void)[]>();
@@ -145,7 +149,7 @@ export class CallGraph {
     );
     const values = search.candidates(this.ev.base);
     search.isVirtual = call.callee.kind === 'member' && call.callee.object.kind === 'this' && isOverridden(values);
-    search.giveUp = () => this.#assumeByName(call, search.tried.size / MANY_CALLERS);
+    search.giveUp = () => this.#assumeByName(call, search.steps / MANY_CALLERS);
     if (search.isVirtual) {
       if (isNew) this.#advance(search, NO_CALLERS, values, []);
     } else {
@@ -181,7 +185,7 @@ export class CallGraph {
 
   #pass(call: Call, argument: Expr, cargo: Cargo): void {
     const callees = this.#resolve(call, false);
-    if (cargo === Cargo.clue) return;
+    if (cargo === Cargo.clue) return void this.clued.add(call);
     const isNew = !this.#passed.get(call)?.some(([earlier, its]) => earlier === argument && its !== Cargo.package);
     append(this.#passed, call, [argument, cargo]);
     const edges = this.#edgesAt.get(call) ?? [];
@@ -213,7 +217,7 @@ export class CallGraph {
   }
 
   #newSearch(call: Call, candidates: Search['candidates'], found: Search['found']): Search {
-    return { call, candidates, found, tried: new Set(), openTraces: 0 };
+    return { call, candidates, found, tried: new Set(), steps: 0, openTraces: 0 };
   }
 
   /** Takes the values that a trace adds to those known without it. */
@@ -241,6 +245,8 @@ export class CallGraph {
       return;
     const top = topOf(search.call.fn, trace);
     for (const owner of owners) {
+      const isBound = trace.sides.some(({ target }) => target === owner);
+      if (isBound) continue;
       const aside = (): void => this.#forEachCaller(search, trace, owner, false, values);
       const climbs =
         owner === top || (trace.stack.length < MAX_CLIMB && isDecidedByCallers(this.ev, owner, top, trace));
@@ -253,8 +259,10 @@ export class CallGraph {
   /** For each caller, present or future. */
   #forEachCaller(search: Search, trace: Trace, fn: Fn, onStack: boolean, before: Value[]): void {
     this.#watch(fn, (edge) => {
-      if (search.isOver || !addNew(search.tried, edge)) return;
-      if (search.tried.size % MANY_CALLERS === 0 && search.giveUp?.()) {
+      if (search.isOver || (!onStack && !mayShareReceiver(this.ev, edge, trace))) return;
+      // One setter's call serves every stack that uses its object.
+      if (!addNew(search.tried, edge) && (onStack || ++search.openTraces > MAX_OPEN_TRACES)) return;
+      if (++search.steps % MANY_CALLERS === 0 && search.giveUp?.()) {
         search.isOver = true;
         return;
       }

@@ -55,9 +55,11 @@ export function confirm(ev: Evaluation, expr: Expr, cargo: Cargo): Cargo | undef
     return values.some(isOpaque) ? Cargo.presumedCallable : undefined;
   }
   if (values.some((value) => holdsCode(ev, value, 2))) return cargo;
-  return cargo !== Cargo.outerHolder && values.some(({ kind }) => kind === 'open' || kind === 'list')
-    ? Cargo.presumedHolder
-    : undefined;
+  const isCollection = (value: Value): boolean =>
+    value.kind === 'object'
+      ? value.entries.some(({ key }) => typeof key !== 'string')
+      : value.kind === 'open' || value.kind === 'list';
+  return cargo !== Cargo.outerHolder && values.some(isCollection) ? Cargo.presumedHolder : undefined;
 }
 
 const isCode = ({ kind }: Value): boolean => kind === 'function' || kind === 'class' || kind === 'module';

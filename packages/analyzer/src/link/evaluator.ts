@@ -96,7 +96,7 @@ export class Evaluator implements Evaluation {
     const label = this.#memoryLabels.get(closure.fn);
     if (label) return [label];
     let depth = 0;
-    for (let frame: Frame | undefined = caller; frame?.caller; frame = frame.caller) {
+    for (let frame = caller; frame.caller; frame = frame.caller) {
       if (frame.fn === closure.fn) return [];
       if (++depth > MAX_CALL_DEPTH) return [GAVE_UP];
     }
@@ -287,7 +287,7 @@ export class Evaluator implements Evaluation {
       const configured = isOpaque(target) && this.memoryPaths.find((symbol) => callsSymbol(symbol, call, target));
       if (configured) return [memoryLabel(configured)];
       const constructed = call.form === 'new' ? asClass(target) : undefined;
-      if (constructed) return [construct(constructed, args, frame)];
+      if (constructed) return [Object.assign(construct(constructed, args, frame), { origin: call })];
       if (target.kind === 'function') return this.invoke(target, args, frame);
       if (target.kind === 'external') return callExternal(this, target, call, frame, args);
       if (target.kind === 'open') return [inside(target, '()')];

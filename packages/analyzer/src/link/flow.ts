@@ -55,7 +55,7 @@ export class Flow {
   #fromBinding(binding: Binding, cargo: Cargo): void {
     const { refs, role, name, fn } = binding;
     for (const ref of refs) this.track(ref, cargo);
-    if (role === 'variable' || (cargo === Cargo.presumedHolder && !COLLECTION.test(name))) return;
+    if (role === 'variable' || (cargo === Cargo.presumedHolder && role === 'member' && !COLLECTION.test(name))) return;
     const isWhole =
       role === 'export' && (name === 'default' || binding === fn.file.stars || binding === fn.file.commonjs);
     if (!isWhole) this.trackName(name, cargo);

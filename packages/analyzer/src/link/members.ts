@@ -39,6 +39,8 @@ export function memberOf(ev: Evaluation, value: Value, name: string, origin?: Ex
       return [inside(value, name)];
     case 'label':
       return [];
+    case 'list':
+      return /^\d+$/.test(name) ? elementsOf(ev, value, [constant(Number(name))]) : [{ kind: 'unknown', name }];
     case 'constant':
       // A URL is kept as its path.
       if (name === 'href' || name === 'pathname') return [value];

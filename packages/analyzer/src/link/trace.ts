@@ -56,7 +56,7 @@ export function isDecidedByCallers(ev: Evaluator, owner: Fn, top: Fn, { stack }:
   if (encloses(owner, top)) return true;
   const last = stack.at(-1)?.site;
   const callee = last?.kind === 'call' ? last.callee : undefined;
-  const built = owner.owner?.construct === owner ? owner.owner : undefined;
+  const built = owner.owner;
   if (!built) return false;
   const receivers = callee?.kind === 'member' ? ev.evaluate(callee.object, ev.base) : [];
   if (receivers.some((value) => value.kind === 'open' && encloses(value.fn, top))) return true;
@@ -77,6 +77,20 @@ export function framesOf(ev: Evaluator, { stack, sides }: Trace): [Frame, ...Fra
     frames.unshift(cached(known, edge, () => enter(ev, edge, outer)));
   }
   return frames;
+}
+
+/** False when a method is called on one object and the trace is about another. */
+export function mayShareReceiver(ev: Evaluator, { site, target }: Edge, trace: Trace): boolean {
+  if (!target.owner || site.kind !== 'call' || site.callee.kind !== 'member' || trace.stack.length === 0) return true;
+  const selves = framesOf(ev, trace).flatMap(({ self }) =>
+    self?.kind === 'instance' && lineage(ev, self.node).some((node) => node === target.owner) ? self : [],
+  );
+  if (selves.length === 0 || selves.some(({ origin }) => !origin)) return true;
+  return ev
+    .evaluate(site.callee.object, ev.base)
+    .some(
+      (value) => value.kind !== 'instance' || !value.origin || selves.some(({ origin }) => origin === value.origin),
+    );
 }
 
 /** The frame of an edge's target, when its site runs in `frame`. */

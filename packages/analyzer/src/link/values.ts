@@ -68,6 +68,7 @@ export interface Instance {
   node: Class;
   /** The constructor's call, when it was seen. Otherwise the instance may be of a subclass. */
   construction: Frame | undefined;
+  origin?: Expr;
   frame: Frame;
 }
 

@@ -3,6 +3,7 @@ import type { Expr, Span, Summary } from '../extract/summary.js';
 import type { CallGraph } from '../link/call-graph.js';
 import type { Evaluator } from '../link/evaluator.js';
 import type { ConfiguredSymbol } from '../link/symbols.js';
+import type { MemoryPaths } from './canonical.js';
 import type { DepthKey } from './depth-key.js';
 
 export type Located = Span & { file: Summary };
@@ -13,6 +14,7 @@ export interface Inquiry {
   ev: Evaluator;
   graph: CallGraph;
   depthKey: DepthKey;
+  memory: MemoryPaths;
   guards: ConfiguredSymbol[];
   /** Task texts that were too costly to read in full. */
   costlyTexts: Set<Expr>;

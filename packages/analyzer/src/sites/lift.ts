@@ -1,7 +1,16 @@
 // Reading a call again for each of its callers, for as long as the reading depends on them.
 import type { Call, Fn } from '../extract/summary.js';
 
-import { extend, framesOf, isDecidedByCallers, NO_CALLERS, topOf, type Edge, type Trace } from '../link/trace.js';
+import {
+  extend,
+  framesOf,
+  isDecidedByCallers,
+  mayShareReceiver,
+  NO_CALLERS,
+  topOf,
+  type Edge,
+  type Trace,
+} from '../link/trace.js';
 import type { Frame, Open } from '../link/values.js';
 import { addNew } from '../maps.js';
 import type { Inquiry } from './inquiry.js';
@@ -91,7 +100,7 @@ function nextStep(
   }
   for (const { fn } of trace.sides.length < MAX_SIDES ? open : []) {
     const isBound = [...trace.stack, ...trace.sides].some(({ target }) => target === fn);
-    const edges = isBound ? [] : graph.callersOf(fn);
+    const edges = isBound ? [] : graph.callersOf(fn).filter((edge) => mayShareReceiver(ev, edge, trace));
     if (edges.length > 0) return { fn, edges, onStack: false };
   }
   return undefined;

@@ -57,7 +57,7 @@ export function recognise(inquiry: Inquiry, call: Call, callees: Value[], spawne
 
   const isBuilder = (): boolean => own.length > 0 && own.every((fn) => onlyBuildsAnObject(inquiry, fn));
   const route = callees.map((callee) => routeByName(inquiry, call, callee)).find(Boolean);
-  const input = agentToolInput(inquiry.ev, call);
+  const input = inquiry.graph.clued.has(call) ? agentToolInput(inquiry.ev, call) : undefined;
   const isHelper = (): boolean =>
     /tool|agent/i.test(calleeName(call)) ? isBuilder() : own.length > 0 && own.every((fn) => isPure(inquiry, fn));
   if (input && (input.isNamed || !isHelper()))

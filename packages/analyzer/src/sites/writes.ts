@@ -9,7 +9,7 @@ import { membersOf } from '../link/members.js';
 import { fillHoles } from '../link/texts.js';
 import type { Trace } from '../link/trace.js';
 import { distinct, isNullish, isText, type External, type Frame, type Open, type Value } from '../link/values.js';
-import { MemoryPaths } from './canonical.js';
+
 import type { Inquiry } from './inquiry.js';
 import { launcherOf, openIn, readLaunch } from './launch.js';
 import { ancestry, descendants, lift, type Lifted, type Reading } from './lift.js';
@@ -40,8 +40,7 @@ interface WriteReading extends Reading {
 type Changes = (frame: Frame) => { paths: { text: string; removes?: boolean }[]; undecided?: Value[] };
 
 export function findWrites(inquiry: Inquiry, calls: [Call, Value[]][]): Writes {
-  const { ev } = inquiry;
-  const memory = new MemoryPaths(ev);
+  const { ev, memory } = inquiry;
   const origins = new Origins(
     inquiry,
     byText(
