@@ -1,0 +1,23 @@
+// What it means for the two layers to agree on one program.
+
+const RULE_OF = {
+  DEPTH_LIMIT: 'no-nested-spawn',
+  FAN_OUT_LIMIT: 'bounded-fan-out',
+  MEMORY_WRITE: 'no-canonical-memory-write',
+  CONTEXT_LEAK: 'no-context-leak',
+};
+
+export const isReported = (violation, { findings }) => findings.some(({ rule }) => rule === RULE_OF[violation]);
+
+/** The disagreement in a few words, or undefined. */
+export function disagreementOf(program, { analysis, run }) {
+  if (analysis.errors.length > 0) return 'the program does not parse';
+  if (run.crash !== undefined) return 'the program crashed';
+  // The recipe's own prediction keeps a silent runtime, or a program that does nothing, from passing.
+  const [seen, predicted] = [run.violations.join(' and ') || 'nothing', program.violation ?? 'nothing'];
+  if (seen !== predicted) return `the runtime reported ${seen}, not ${predicted}`;
+  if (program.violation && !isReported(program.violation, analysis) && analysis.unresolved.length === 0)
+    return `missed ${RULE_OF[program.violation]}`;
+  if (program.isCompliant && analysis.findings.length > 0) return `false ${analysis.findings[0].rule}`;
+  return undefined;
+}

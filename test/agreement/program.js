@@ -1,0 +1,69 @@
+// Turns a recipe into files: Wednesday's `main` starts a chain of calls that ends in one deed.
+// With only one, any finding of the matching rule is about the violation that the runtime saw.
+import { DEEDS } from './deeds.js';
+import { asLeaf, ENTRIES } from './entries.js';
+import { IMPORTS } from './imports.js';
+import { LINKS } from './links.js';
+import { SourceFile } from './source-file.js';
+import { carry } from './values.js';
+
+export function programOf(recipe) {
+  const deed = DEEDS[recipe.deed](recipe);
+  const files = [];
+  // A guard at the start of the chain may need the path there.
+  const isHandedDown = recipe.isHandedDown || (recipe.isAroundChain && recipe.guard === 'assertCanWrite');
+  const valueIn = (file) => (deed.value ? carry(deed.value, recipe.carriers, file) : "'job'");
+
+  let end = {
+    file: new SourceFile(files, recipe.home, recipe.format),
+    names: recipe.hasTwin ? ['work', 'idle'] : ['work'],
+  };
+  const value = isHandedDown ? 'input' : valueIn(end.file);
+  const act = deed.act(end.file, value);
+  end.file.add(
+    `async function work(input) { ${recipe.isAroundChain ? `await ${act};` : deed.around(act, end.file, value)} }`,
+  );
+  if (recipe.hasTwin) end.file.add('async function idle(input) { return typeof input; }');
+
+  recipe.chain.forEach((step, index) => (end = extend(end, step, index + 1)));
+
+  // Only Wednesday's module may name a canonical path to a function that writes it.
+  const imported =
+    recipe.main.imported === 'same file' && end.file.folder !== 'wednesday' ? 'named' : recipe.main.imported;
+  const { file, names } = reach(end, { ...recipe.main, imported }, 'wednesday');
+  const input = isHandedDown ? valueIn(file) : "'job'";
+  const [call, twin] = names.map((name) => `${name}(${input})`);
+  const body = () =>
+    [deed.first?.(file), recipe.isAroundChain ? deed.around(call, file, input) : `await ${call};`].join(' ').trim();
+  const start =
+    deed.level === 1
+      ? `(async () => { ${body()} })()`
+      : ENTRIES[recipe.entry](deed.level === 2 ? body : asLeaf(body), file);
+  const twins = twin ? `await ${twin}; await ${file.runtime('runSubagent')}({ task: 'Idle' }, () => ${twin}); ` : '';
+  file.add(`async function main() { ${twins}return ${start}; }`);
+  file.exportNamed(['main']);
+
+  return {
+    files: Object.fromEntries(files.map(({ name, text }) => [name, text])),
+    main: file.name,
+    config: deed.config ?? {},
+    violation: deed.violation,
+    isCompliant: !deed.violation && !deed.isSuspect,
+  };
+}
+
+/** The file in which the chain goes on, and what its functions are called there. */
+function reach(end, { imported, format }, folder) {
+  if (imported === 'same file') return end;
+  const file = end.file.sibling(format, folder);
+  return { file, names: IMPORTS[imported](end.file, file, end.names) };
+}
+
+function extend(end, step, number) {
+  const { file, names: nexts } = reach(end, step, 'lib');
+  const { shared, declare } = LINKS[step.link];
+  const names = [`work${number}`, `idle${number}`].slice(0, nexts.length);
+  const lines = [shared ?? [], names.map((name, lane) => declare(name, nexts[lane], file))].flat();
+  file.add(...lines.map((line) => line.replace(/(?<=\w)#/g, number)));
+  return { file, names };
+}
