@@ -8,7 +8,7 @@ import { afterAll, onTestFinished } from 'vitest';
 const outsidePath = process.env.PATH.split(path.delimiter).filter((folder) => !folder.includes('node_modules'));
 
 /** Runs a program as a shell in that folder would, with the folder's own installed commands first. */
-export function run(cwd, [command, ...args], input = '') {
+function run(cwd, [command, ...args], input = '') {
   const PATH = [path.join(cwd, 'node_modules/.bin'), ...outsidePath].join(path.delimiter);
   const inherited = Object.entries(process.env).filter(([name]) => !/^(?:NODE_PATH|SUBAGENT_|GIT_)/.test(name));
   const env = { ...Object.fromEntries(inherited), PATH };

@@ -1,0 +1,24 @@
+import manifest from './package.json' with { type: 'json' };
+
+/** @type {import('knip').KnipConfig} */
+export default {
+  // Fixtures are projects to analyse, and the Claude SDK's tests have an install of their own.
+  ignore: ['fixtures/**', 'packages/*/test/fixtures/**', 'packages/adapters/test/claude-sdk/**'],
+  ignoreBinaries: ['bwrap', 'mypy', 'ruff'],
+  workspaces: {
+    '.': {
+      entry: ['bench/*.js'],
+      // The root repeats the packages' dependencies for installs from git. A test starts oxlint by its path.
+      ignoreDependencies: [...Object.keys(manifest.dependencies), 'oxlint'],
+    },
+    'packages/adapters': {
+      entry: ['src/plugin.ts', 'plugin/hook.cjs', 'test/types/usage.ts'],
+      // Only its types are imported.
+      ignoreDependencies: ['@anthropic-ai/claude-agent-sdk'],
+    },
+    'packages/cli': { entry: ['assets/map.js'] },
+    // These two are loaded at first use, in ways that knip does not follow.
+    'packages/eslint-plugin-subagent-doctrine': { ignoreDependencies: ['@typescript-eslint/parser'] },
+    'packages/policy': { entry: ['src/parse.ts'] },
+  },
+};
