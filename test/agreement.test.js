@@ -2,7 +2,7 @@
 //   AGREEMENT_COUNT=5000 AGREEMENT_SEED=7 npx vitest run test/agreement.test.js
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { disagreementOf, isReported } from './agreement/compare.js';
+import { disagreementOf, isReported, violationsOf } from './agreement/compare.js';
 import { programOf } from './agreement/program.js';
 import { recipes } from './agreement/recipes.js';
 import { Sandbox } from './agreement/sandbox.js';
@@ -32,7 +32,7 @@ const failuresOf = (some) =>
   some
     .map((trial) => ({ ...trial, disagreement: disagreementOf(trial.program, trial) }))
     .filter((trial) => trial.disagreement);
-const violating = (code) => trials.filter(({ run }) => run.violations.includes(code));
+const violating = (code) => trials.filter(({ program, run }) => violationsOf(program, run).includes(code));
 const CODES = ['DEPTH_LIMIT', 'FAN_OUT_LIMIT', 'MEMORY_WRITE', 'CONTEXT_LEAK'];
 
 test('each violation is a finding or unresolved, and a compliant program has no finding', { timeout }, async () => {

@@ -9,12 +9,17 @@ const RULE_OF = {
 
 export const isReported = (violation, { findings }) => findings.some(({ rule }) => rule === RULE_OF[violation]);
 
+/** assertCanSpawn() publishes a refusal too, but that is a guard at work: no spawn was tried. */
+export const violationsOf = ({ isRefusedByGuard }, { violations }) => [
+  ...new Set(violations.slice(isRefusedByGuard ? 1 : 0)),
+];
+
 /** The disagreement in a few words, or undefined. */
 export function disagreementOf(program, { analysis, run }) {
   if (analysis.errors.length > 0) return 'the program does not parse';
   if (run.crash !== undefined) return 'the program crashed';
   // The recipe's own prediction keeps a silent runtime, or a program that does nothing, from passing.
-  const [seen, predicted] = [run.violations.join(' and ') || 'nothing', program.violation ?? 'nothing'];
+  const [seen, predicted] = [violationsOf(program, run).join(' and ') || 'nothing', program.violation ?? 'nothing'];
   if (seen !== predicted) return `the runtime reported ${seen}, not ${predicted}`;
   if (program.violation && !isReported(program.violation, analysis) && analysis.unresolved.length === 0)
     return `missed ${RULE_OF[program.violation]}`;

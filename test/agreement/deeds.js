@@ -3,6 +3,7 @@
 //   level      where the chain runs
 //   value      writes the path or context, if there is one
 //   act        the deed as an expression, given that value
+//   first      statements that the subagent starts with
 //   around     statements around the deed, or around a call that leads to it
 //   violation  what the runtime will report, if anything
 //   isSuspect  true where nothing goes wrong in this run, yet the source may rightly be reported
@@ -16,7 +17,9 @@ const MAX_LEAVES = 5;
 
 function guardOf(recipe, kind) {
   const guard = GUARDS[recipe.guard];
-  return (guard.only ?? kind) === kind ? guard : GUARDS.none;
+  if ((guard.only ?? kind) !== kind) return GUARDS.none;
+  // A subagent in Wednesday's process sees her environment.
+  return guard.needsProcess && recipe.entry !== 'script' ? { ...guard, stops: [] } : guard;
 }
 
 function spawn(recipe) {
@@ -25,6 +28,7 @@ function spawn(recipe) {
   return {
     level,
     config: guard.config,
+    isRefusedByGuard: guard.asserts && level > 1,
     act: (file) => ROUTES[recipe.route](file),
     around: guard.write,
     violation: level > 1 && !guard.stops.includes(level) ? 'DEPTH_LIMIT' : undefined,

@@ -109,6 +109,14 @@ export const LINKS = {
   then: arrow((next) => `Promise.resolve(input).then(${next})`),
   map: arrow((next) => `Promise.all([input].map((each) => ${next}(each)))`),
   timer: arrow((next) => `new Promise((resolve) => setTimeout(() => resolve(${next}(input))))`),
+  'event listener': link(
+    (name, next, file) =>
+      `const ${name}Bus = new ${file.importNamed('node:events', 'EventEmitter')}();\n` +
+      `${name}Bus.on('job', (input, done) => done(${next}(input)));\n` +
+      `const ${name} = (input) => new Promise((done) => ${name}Bus.emit('job', input, done));`,
+    undefined,
+    { repeats: true },
+  ),
   generator: held(
     (next) => `function* (input) { yield ${next}(input); }`,
     (owner) => `${owner}(input).next().value`,
@@ -161,7 +169,7 @@ export const LINKS = {
     (name, next, file) => {
       const other = file.sibling();
       const back = other.specifierOf(file);
-      // A default export replaces `exports`, so CommonJS takes the function before that can happen.
+      // In a cycle CommonJS gets an `exports` that is still empty, so it cannot destructure it.
       const again = file.isEsm
         ? other.importNamed(back, `${name}Again`)
         : `${other.importNamespace(back, 'back')}.${name}Again`;

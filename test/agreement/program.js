@@ -1,7 +1,7 @@
 // Turns a recipe into files: Wednesday's `main` starts a chain of calls that ends in one deed.
 // With only one, any finding of the matching rule is about the violation that the runtime saw.
 import { DEEDS } from './deeds.js';
-import { asLeaf, ENTRIES } from './entries.js';
+import { asLeaf, asWednesday, ENTRIES } from './entries.js';
 import { IMPORTS } from './imports.js';
 import { LINKS } from './links.js';
 import { SourceFile } from './source-file.js';
@@ -10,9 +10,10 @@ import { carry } from './values.js';
 export function programOf(recipe) {
   const deed = DEEDS[recipe.deed](recipe);
   const files = [];
-  // A guard at the start of the chain may need the path there.
-  const isHandedDown = recipe.isHandedDown || (recipe.isAroundChain && recipe.guard === 'assertCanWrite');
-  const valueIn = (file) => (deed.value ? carry(deed.value, recipe.carriers, file) : "'job'");
+  // Where there is no path or context, the contract is handed down. A guard at the start may need the path there.
+  const isHandedDown =
+    !deed.value || recipe.isHandedDown || (recipe.isAroundChain && recipe.guard === 'assertCanWrite');
+  const valueIn = (file) => (deed.value ? carry(deed.value, recipe.carriers, file) : 'contract');
 
   let end = {
     file: new SourceFile(files, recipe.home, recipe.format),
@@ -32,13 +33,12 @@ export function programOf(recipe) {
     recipe.main.imported === 'same file' && end.file.folder !== 'wednesday' ? 'named' : recipe.main.imported;
   const { file, names } = reach(end, { ...recipe.main, imported }, 'wednesday');
   const input = isHandedDown ? valueIn(file) : "'job'";
-  const [call, twin] = names.map((name) => `${name}(${input})`);
+  const call = `${names[0]}(${input})`;
+  const twin = names[1] && `${names[1]}(${deed.value ? input : "'job'"})`;
   const body = () =>
     [deed.first?.(file), recipe.isAroundChain ? deed.around(call, file, input) : `await ${call};`].join(' ').trim();
   const start =
-    deed.level === 1
-      ? `(async () => { ${body()} })()`
-      : ENTRIES[recipe.entry](deed.level === 2 ? body : asLeaf(body), file);
+    deed.level === 1 ? asWednesday(body, file) : ENTRIES[recipe.entry](deed.level === 2 ? body : asLeaf(body), file);
   const twins = twin ? `await ${twin}; await ${file.runtime('runSubagent')}({ task: 'Idle' }, () => ${twin}); ` : '';
   file.add(`async function main() { ${twins}return ${start}; }`);
   file.exportNamed(['main']);
@@ -48,6 +48,7 @@ export function programOf(recipe) {
     main: file.name,
     config: deed.config ?? {},
     violation: deed.violation,
+    isRefusedByGuard: deed.isRefusedByGuard,
     isCompliant: !deed.violation && !deed.isSuspect,
   };
 }

@@ -1,7 +1,7 @@
 // A recipe names one shape from each table. It shrinks towards the first of each, which is the plainest.
 import fc from 'fast-check';
 import { DEEDS } from './deeds.js';
-import { ENTRIES } from './entries.js';
+import { ENTRIES, IN_PROCESS } from './entries.js';
 import { ANNOUNCEMENTS, LOOPS } from './fan-outs.js';
 import { GUARDS } from './guards.js';
 import { IMPORTS } from './imports.js';
@@ -22,7 +22,8 @@ export const recipes = fc.record({
   format,
   chain: fc.array(fc.record({ link: keyOf(LINKS), ...wiring }), { maxLength: 4 }),
   main: fc.record(wiring),
-  entry: keyOf(ENTRIES),
+  // A script costs a process, so it is rarer than the others.
+  entry: fc.oneof({ withCrossShrink: true }, keyOf(IN_PROCESS), keyOf(ENTRIES)),
   // A harmless second chain through the same classes, factories and wrappers.
   hasTwin: fc.boolean(),
   // Whether the guard or loop is at the start of the chain, and whether the value is handed down it.

@@ -3,20 +3,18 @@ import { pathToFileURL } from 'node:url';
 import { onEvent } from '@subagent-doctrine/runtime-asserts';
 
 let violations;
-Error.stackTraceLimit = 50;
 
 onEvent((event) => {
-  if (event.type === 'memory.write_ignored') violations.add('MEMORY_WRITE');
-  // A refusal by assertCanSpawn() is a guard at work: no spawn was tried.
-  if (event.type === 'spawn.refused' && !new Error().stack.includes('assertCanSpawn')) violations.add(event.code);
+  if (event.type === 'memory.write_ignored') violations.push('MEMORY_WRITE');
+  if (event.type === 'spawn.refused') violations.push(event.code);
 });
 
 /** The runtime and the generated guards throw on purpose. Anything else is a broken program. */
 const isMeant = ({ code, message }) =>
-  /^(DEPTH_LIMIT|FAN_OUT_LIMIT|MEMORY_WRITE|CONTEXT_LEAK)$/.test(code) || message === 'deep';
+  /^(DEPTH_LIMIT|FAN_OUT_LIMIT|MEMORY_WRITE|CONTEXT_LEAK)$/.test(code) || message.includes('too deep');
 
 process.on('message', async (file) => {
-  violations = new Set();
+  violations = [];
   const error = await import(pathToFileURL(file))
     .then(({ main }) => main())
     .then(
@@ -24,6 +22,6 @@ process.on('message', async (file) => {
       (thrown) => thrown,
     );
   // A refused announcement is thrown, and has no event.
-  if (error?.code === 'FAN_OUT_LIMIT') violations.add(error.code);
-  process.send({ violations: [...violations], crash: error && !isMeant(error) ? error.message : undefined });
+  if (error?.code === 'FAN_OUT_LIMIT') violations.push(error.code);
+  process.send({ violations, crash: error && !isMeant(error) ? error.message : undefined });
 });

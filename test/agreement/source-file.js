@@ -57,6 +57,12 @@ export class SourceFile {
     return `${this.importDefault('node:path', 'path')}.${name}`;
   }
 
+  /** The absolute path of something that is named relative to this file. */
+  pathTo(relative) {
+    if (!this.isEsm) return `${this.path('join')}(__dirname, '${relative}')`;
+    return `${this.importNamed('node:url', 'fileURLToPath')}(new URL('${relative}', import.meta.url))`;
+  }
+
   exportNamed(names) {
     if (this.isEsm) this.add(`export { ${names.join(', ')} };`);
     else this.add(...names.map((name) => `exports.${name} = ${name};`));

@@ -23,10 +23,7 @@ export const SPELLINGS = {
   join: (target, file) => `${file.path('join')}(process.cwd(), ${quoted(target).join(', ')})`,
   resolve: (target, file) => `${file.path('resolve')}(${quoted(target).join(', ')})`,
   'up and down': (target, file) => `${file.path('join')}('notes', '..', '${target}')`,
-  'beside the source': (target, file) =>
-    file.isEsm
-      ? `${file.importNamed('node:url', 'fileURLToPath')}(new URL('../../${target}', import.meta.url))`
-      : `${file.path('join')}(__dirname, '../../${target}')`,
+  'beside the source': (target, file) => file.pathTo(`../../${target}`),
 };
 
 const fs = (file) => file.importDefault('node:fs', 'fs');
