@@ -33,6 +33,8 @@ function buildStatement(b: Builder, node: ES.Node): void {
       return;
     case 'BreakStatement':
     case 'ContinueStatement':
+      if (node.type === 'ContinueStatement')
+        for (let { loop } = b.at; loop; loop = node.label ? loop.outer : undefined) loop.repeats = true;
       b.at.isReachable = false;
       return;
     case 'LabeledStatement':
@@ -114,7 +116,8 @@ function buildLoop(b: Builder, node: ES.ForStatement | ES.WhileStatement | ES.Do
   b.branch(node.end, b.at.path, () => {
     b.at.loop = loop;
     const test = node.test && b.expression(node.test);
-    arm(b, node.body, test && node.type !== 'DoWhileStatement' ? b.test(test, true) : b.at.path);
+    const tail = arm(b, node.body, test && node.type !== 'DoWhileStatement' ? b.test(test, true) : b.at.path);
+    loop.repeats ||= tail !== null;
     if (update) b.expression(update);
   });
 }
@@ -139,8 +142,10 @@ function buildIteration(b: Builder, node: ES.ForOfStatement | ES.ForInStatement)
   const target = node.left.type === 'VariableDeclaration' ? node.left.declarations[0]?.id : node.left;
   if (target !== node.left) declarePattern(b, target);
   b.branch(node.end, b.at.path, () => {
-    b.at.loop = { start: node.start, end: node.end, outer: b.at.loop, over };
+    const loop: Loop = { start: node.start, end: node.end, outer: b.at.loop, over };
+    b.at.loop = loop;
     if (target) assignTo(b, target, element, node.right.end);
     b.statements([node.body]);
+    loop.repeats ||= b.at.isReachable;
   });
 }

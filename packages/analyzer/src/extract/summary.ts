@@ -226,6 +226,8 @@ export interface Loop extends Span {
   outer: Loop | undefined;
   /** The collection of a `for...of` or `for...in`. */
   over?: Expr;
+  /** Whether a round can be followed by another. One that always returns or breaks cannot. */
+  repeats?: boolean;
   counter?: { binding: Binding; from: Expr; step: number };
 }
 

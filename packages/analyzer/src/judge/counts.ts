@@ -60,6 +60,7 @@ export class Counts {
   }
 
   #rounds(loop: Loop): number {
+    if (!loop.repeats) return 1;
     const { over, counter } = loop;
     const { frame } = this;
     const byLength = over ? this.#length({ expr: over, frame }) : Infinity;
@@ -75,6 +76,7 @@ export class Counts {
   /** A variable from before the loop that goes up in it and is tested, as in `if (started++ >= 5) break`. */
   #byTally(loop: Loop): number {
     const isTally = (expr: Expr): boolean => {
+      if (isPositionIn(loop, expr)) return true;
       const ref = expr.kind === 'operation' && expr.operator === 'x++' ? expr.operands[0] : expr;
       const [first, ...later] = ref?.kind === 'ref' ? ref.binding.assignments : [];
       const startsAtZero = first?.value.kind === 'literal' && first.value.value === 0 && first.start <= loop.start;
@@ -221,6 +223,18 @@ export class Counts {
     );
     return Math.max(...floors);
   }
+}
+
+/** The `index` in `for (const [index, item] of items.entries())`. */
+function isPositionIn({ over }: Loop, expr: Expr): boolean {
+  const source = (each: Expr | undefined): Expr | undefined =>
+    each?.kind === 'ref' ? each.binding.assignments[0]?.value : undefined;
+  const first = source(expr);
+  const pair =
+    first?.kind === 'index' && first.key?.kind === 'literal' && first.key.value === 0
+      ? source(first.object)
+      : undefined;
+  return pair?.kind === 'index' && pair.object === over && over.kind === 'call' && calleeName(over) === 'entries';
 }
 
 /** Whether a loop only ever steps a variable in one direction. A retry that steps back has no bound. */

@@ -21,9 +21,9 @@ export interface DepthVerdict {
 
 export function depthVerdicts(inquiry: Inquiry, node: Node): DepthVerdict[] {
   const { payload, isManaged } = node.reading;
-  const duties = payload.open.filter(({ role }) => role !== 'text');
+  const duties = payload.open.filter(({ role }) => role !== 'text' && role !== 'term');
   const mayBeOmitted = duties.some(({ role }) => role === 'depth') && node.children.length > 0;
-  const isCarried = isManaged === true || payload.carriers.length > 0;
+  const isCarried = isManaged === true || (payload.carriers.length > 0 && !payload.isPartial);
   if (node.isRepeat) return [];
   if (isCarried && !mayBeOmitted) return [{ node, depth: 'carried' }];
 

@@ -7,6 +7,7 @@ import type { ChainStep, Repair } from '../report.js';
 import type { Sites } from '../sites/index.js';
 import type { Inquiry, Located } from '../sites/inquiry.js';
 import { descendants, type Lifted } from '../sites/lift.js';
+import { noteComputedCalls } from '../sites/loose-ends.js';
 import type { SpawnReading, SpawnSite } from '../sites/spawn.js';
 import type { WriteSite } from '../sites/writes.js';
 import { Guards } from './guards.js';
@@ -62,6 +63,7 @@ export function buildModel(inquiry: Inquiry, sites: Sites, declared: Fn[]): Mode
     return { at, isOwn, point: isOwn && entries.size > 0 ? reach.add(call, trace) : undefined };
   });
   reach.solve();
+  noteComputedCalls(inquiry, entries);
 
   for (const { at, isOwn, point } of unknownWrites) {
     const isReached = [...(point?.arrivals.keys() ?? [])].some((level) => level > inquiry.config.depth.orchestrator);

@@ -29,7 +29,9 @@ function repairAtCaller({ ev }: Inquiry, { route }: SpawnSite, node: Node): Repa
   const edge = lastEdge(node);
   if (!node.parent || edge?.site !== node.call) return undefined;
   const { passedOn = node.parent.reading.payload.open } = node.parent.reading;
-  const passed = passedOn.filter(({ open, role }) => role !== 'text' && role !== 'argv' && open.fn === edge.target);
+  const passed = passedOn.filter(
+    ({ open, role }) => !['text', 'argv', 'term'].includes(role) && open.fn === edge.target,
+  );
   const { open, role } = passed.find((each) => each.role === 'depth') ?? passed.at(-1) ?? {};
   if (!open || open.path.some((step) => /\W/.test(step))) return undefined;
 

@@ -2,10 +2,11 @@ import { functionMention, type Call, type Expr, type Fn } from '../extract/summa
 import { isBuiltinMethod } from '../known/collections.js';
 import { addNew, append, cached, gather } from '../maps.js';
 
-import { callbackArguments, calleeName, handlersIn, mayWrap, runsNothing } from './callbacks.js';
+import { callbackArguments, calleeName, handlersIn, mayWrap, onlyKeeps, runsNothing } from './callbacks.js';
 import { Cargo, isCallable, WRAPPED } from './cargo.js';
 import { asClass } from './classes.js';
 import type { Evaluator } from './evaluator.js';
+import { emitsFor } from './emitters.js';
 import { Flow } from './flow.js';
 import { readsOfGetter } from './getters.js';
 import {
@@ -194,13 +195,25 @@ export class CallGraph {
     if (isLibrary) for (const result of resultCargo(call, callees, argument, cargo)) this.#flow.track(call, result);
     if (!isNew || cargo === Cargo.package || (isLibrary ? runsNothing(call, callees) : !isCallable(cargo))) return;
 
+    if (!isLibrary && edges.every(({ target }) => onlyKeeps(target, call.args.indexOf(argument)))) return;
+
     const args = isLibrary ? callbackArguments(call) : undefined;
     const candidates = (frame: Frame): Value[] =>
       isLibrary
         ? handlersIn(this.ev, argument, frame)
-        : this.ev.evaluate(argument, frame).filter(({ kind }) => kind === 'function');
+        : this.ev.callees(argument, frame).filter(({ kind }) => kind === 'function');
     const search = this.#newSearch(call, candidates, (value, via) => {
-      if (value.kind === 'function') this.#addEdge({ site: call, target: value.fn, kind: 'callback', args, via });
+      if (value.kind !== 'function') return;
+      const emits = isLibrary ? emitsFor(this.ev, call) : [];
+      for (const site of emits)
+        this.#addEdge({
+          site,
+          target: value.fn,
+          kind: 'callback',
+          args: site.args.slice(1),
+          via: via === NO_CALLERS ? via : { stack: [], sides: [...via.stack, ...via.sides] },
+        });
+      if (emits.length === 0) this.#addEdge({ site: call, target: value.fn, kind: 'callback', args, via });
     });
     this.#advance(search, NO_CALLERS, candidates(this.ev.base), []);
   }

@@ -1,6 +1,6 @@
 // Which functions a call may run that it was handed.
 import { isBuiltin } from 'node:module';
-import type { Call, Expr } from '../extract/summary.js';
+import type { Call, Expr, Fn } from '../extract/summary.js';
 import { HANDLER_KEY, INERT_GLOBALS, INERT_METHODS, INERT_MODULE, ITERATING, WRAPPING } from '../known/collections.js';
 import type { Evaluation } from './context.js';
 import { elementOf } from './lists.js';
@@ -45,10 +45,31 @@ export function handlersIn(ev: Evaluation, argument: Expr, frame: Frame): Value[
         : ev.evaluate(item, value.frame).flatMap((inner) => search(inner, isInline && isLiteral(item), depth + 1)),
     );
   };
-  return ev.evaluate(argument, frame).flatMap((value) => search(value, isLiteral(argument), 0));
+  const values = ev.evaluate(argument, frame);
+  const asFunction = values.some(({ kind }) => kind === 'module')
+    ? ev.callees(argument, frame).filter(({ kind }) => kind === 'function')
+    : [];
+  return [...values, ...asFunction].flatMap((value) => search(value, isLiteral(argument), 0));
 }
 
 const isLiteral = ({ kind }: Expr): boolean => kind === 'object' || kind === 'array';
+
+/** Whether a function only keeps an argument for later: in a field, a collection, or a closure that it hands out. */
+export function onlyKeeps({ params }: Fn, position: number): boolean {
+  const param = params[position];
+  return (
+    param?.refs.every(({ fn, into }) => {
+      let closure = fn;
+      while (closure !== param.fn && closure.into?.kind === 'call' && closure.parent) closure = closure.parent;
+      if (closure !== param.fn) return closure.into?.kind === 'exit' || closure.into?.kind === 'entry';
+      return (
+        into?.kind === 'entry' ||
+        (into?.kind === 'binding' && into.role === 'member') ||
+        (into?.kind === 'call' && into.stores !== undefined)
+      );
+    }) ?? false
+  );
+}
 
 /** What a built-in passes to its callback, where that is known. */
 export function callbackArguments(call: Call): Expr[] | undefined {

@@ -13,6 +13,8 @@ export interface Evaluation {
   readonly texts: Texts;
   readonly base: Frame;
   evaluate(expr: Expr, frame: Frame): Value[];
+  /** What is called when this expression is. */
+  callees(callee: Expr, frame: Frame): Value[];
   /** Every value that a variable or field ever has. */
   held(binding: Binding, frame: Frame): Value[];
   invoke(closure: Closure, args: Slot[] | undefined, caller: Frame): Value[];

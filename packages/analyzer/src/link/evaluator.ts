@@ -1,5 +1,17 @@
 import type { Policy } from '@subagent-doctrine/policy';
-import type { Assignment, Binding, Call, Expr, Fn, Member, Operation, Param, Ref, This } from '../extract/summary.js';
+import type {
+  Assignment,
+  Binding,
+  Call,
+  Expr,
+  Fn,
+  Global,
+  Member,
+  Operation,
+  Param,
+  Ref,
+  This,
+} from '../extract/summary.js';
 import { gather } from '../maps.js';
 import { callExternal } from './builtins.js';
 import { asClass, basesOf, construct, instanceMember } from './classes.js';
@@ -174,7 +186,7 @@ export class Evaluator implements Evaluation {
       case 'ref':
         return this.#labelled(expr, this.held(expr.binding, frame, assignmentsSeenBy(expr)));
       case 'global':
-        return [globalValue(expr.name, expr)];
+        return this.#labelled(expr, [globalValue(expr.name, expr)]);
       case 'member':
         return this.#unlessCostly(expr, frame, () => this.#labelled(expr, this.#member(expr, frame)));
       case 'index': {
@@ -208,7 +220,7 @@ export class Evaluator implements Evaluation {
     }
   }
 
-  #labelled(expr: Ref | Member, values: Value[]): Value[] {
+  #labelled(expr: Ref | Member | Global, values: Value[]): Value[] {
     const label = labelByName(this, expr, values);
     if (!label) return values;
     return label.label === 'temp' ? [label] : [...values.filter((value) => value.kind !== 'label'), label];

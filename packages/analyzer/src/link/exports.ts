@@ -12,6 +12,7 @@ export interface ModuleExports {
 
 export class Exports {
   readonly #byFile = new Map<Summary, ModuleExports>();
+  readonly #sources = new Map<Binding, Binding>();
 
   constructor(private readonly codebase: Codebase) {}
 
@@ -25,10 +26,11 @@ export class Exports {
     let found = this.#own(file, name);
     while (found && !seen.has(found)) {
       seen.add(found);
-      const next = this.#reexported(found);
+      const next = this.#sources.get(found) ?? this.#reexported(found);
       if (!next) break;
       found = next;
     }
+    if (found) for (const link of seen) if (link !== found) this.#sources.set(link, found);
     return found;
   }
 

@@ -1,5 +1,5 @@
 // What names say about values that cannot be computed.
-import type { Member, Ref } from '../extract/summary.js';
+import type { Global, Member, Ref } from '../extract/summary.js';
 import { valuesOf, type Evaluation } from './context.js';
 import { isNullish, isOpaque, type Label, type Value } from './values.js';
 
@@ -11,7 +11,7 @@ const CONVERSATION = /(?:conversation|chat|session|thread)$/i;
 const HANDLER = /^(?:execute|handler|func)$/;
 const TEMP = /^(?:tempDir|TMPDIR|RUNNER_TEMP)$/;
 
-export function labelByName(ev: Evaluation, expr: Ref | Member, values: Value[]): Label | undefined {
+export function labelByName(ev: Evaluation, expr: Ref | Member | Global, values: Value[]): Label | undefined {
   const name = expr.kind === 'ref' ? expr.binding.name : expr.name;
   if (!MAY_BE_LABELLED.test(name)) return undefined;
   if (expr.kind === 'member' && TEMP.test(name) && values.every(isOpaque)) {
@@ -29,7 +29,8 @@ export const isHistoryName = (name: string): boolean => HISTORY.test(name);
 
 /** `session.messages`, or the `messages` that a framework hands to a tool's handler after its input. */
 function holdsConversation({ object }: Member): boolean {
-  if (object.kind === 'member') return CONVERSATION.test(object.name) || object.name === 'state';
+  if (object.kind === 'member' || object.kind === 'global')
+    return CONVERSATION.test(object.name) || object.name === 'state';
   if (object.kind !== 'ref') return false;
   let { binding } = object;
   const source = binding.assignments[0]?.value;

@@ -170,11 +170,21 @@ export function elementsOf(
   const openKeys = keys?.filter((key) => key.kind === 'open').map((key) => inside(key, '[]')) ?? [];
   switch (value.kind) {
     case 'object': {
+      // A key that is deleted, or left out of a rest pattern, is set to undefined.
+      const removed = value.entries.flatMap(({ key, value: item }) =>
+        typeof key === 'string' && item.kind === 'literal' && item.value === undefined ? key : [],
+      );
+      const rest = (inner: Value): Value[] =>
+        all(
+          inner.kind === 'object' && removed.length > 0
+            ? { ...inner, entries: inner.entries.filter(({ key }) => !removed.includes(key as string)) }
+            : inner,
+        );
       const own = gather(value.entries, ({ key, value: item }) => {
         const values = ev.evaluate(item, value.frame);
-        return key === undefined ? gather(values, all) : values;
+        return key === undefined ? gather(values, rest) : values;
       });
-      return [...own, ...(value.base ? all(value.base) : []), ...openKeys];
+      return [...own, ...(value.base ? rest(value.base) : []), ...openKeys];
     }
     case 'module': {
       const { named, commonjs } = ev.exports.of(value.file);

@@ -3,6 +3,7 @@ import type { Call, Literal, Member, Spread } from '../extract/summary.js';
 import { KEEPING, PICKING } from '../known/collections.js';
 import { listOf, mapped } from './builtins.js';
 import { spellAll, valuesOf, type Evaluation } from './context.js';
+import { filtered } from './filters.js';
 import { elementOf, flatten, slotsOf } from './lists.js';
 import { elementsOf, namesOf } from './members.js';
 import { constant, implied, isOpaque, isText, UNKNOWN } from './values.js';
@@ -53,6 +54,7 @@ function labelMethod(label: Value, name: string): Value[] {
 
 function listMethod(ev: Evaluation, list: List, { call, name, object, args }: MethodCall): Value[] {
   const [first] = args;
+  if (name === 'filter') return [filtered(ev, list, first)];
   if (KEEPING.has(name) || name === 'entries') return [list];
   if (PICKING.has(name)) return elementsOf(ev, list);
   switch (name) {

@@ -3,21 +3,23 @@ import { HOLE } from '../link/texts.js';
 
 /** Recognises the depth key in each of its spellings. */
 export class DepthKey {
+  readonly #variable: string;
   readonly #name: RegExp;
-  readonly #inText: RegExp;
   readonly #anywhere: RegExp;
+  readonly #inText: RegExp;
 
   constructor({ key, env }: Config['depth']) {
-    const names = [key, env].map(anySpelling).join('|');
-    this.#name = new RegExp(`^[#_]?(?:${names})$`, 'i');
+    const names = `(${anySpelling(key)}|${anySpelling(env)})`;
+    const flag = `--${names}(?:=|\\s+)(?!--)`;
+    const statement = `(?<![\\w-])${names}[\\\\"'\`*]*(?:[ \\t]*[:=>]|[ \\t]+is\\b)[ \\t*]*`;
+    this.#variable = env;
+    this.#name = new RegExp(`^[#_]?${anySpelling(key)}$`, 'i');
     this.#anywhere = new RegExp(names, 'i');
-    const flag = `--(?:${names})(?:=|\\s+)(?!--)`;
-    const statement = `(?<![\\w-])(?:${names})[\\\\"'\`*]*(?:[ \\t]*[:=>]|[ \\t]+is\\b)[ \\t*]*`;
     this.#inText = new RegExp(`(?:${flag}|${statement})[\\\\"'\`]*(${HOLE}|-?\\d+(?:\\.\\d+)?|[^\\s"'\`,;]+)`, 'gi');
   }
 
   matches(name: string): boolean {
-    return this.#name.test(name);
+    return name === this.#variable || this.#name.test(name);
   }
 
   occursIn(text: string): boolean {
@@ -27,7 +29,9 @@ export class DepthKey {
   /** What a prompt or a command line gives as the depth. */
   valuesIn(text: string): string[] {
     if (!this.occursIn(text)) return [];
-    return [...text.matchAll(this.#inText)].map(([, value = '']) => value);
+    return [...text.matchAll(this.#inText)].flatMap(([, flag, key, value = '']) =>
+      this.matches(flag ?? key ?? '') ? value : [],
+    );
   }
 }
 

@@ -227,7 +227,7 @@ function childSite(
   const definition = child.origin;
   if (!definition) return [];
   const payload = new Payload(inquiry, definition);
-  payload.addValue(child, { expr: definition, frame: child.frame }, 'options', PLUMBING_KEYS);
+  payload.addValue(child, { expr: definition, frame: child.frame }, 'options', [...PLUMBING_KEYS, 'description']);
 
   const lists = membersOf(ev, [child], 'tools');
   const { handlers, names } = toolsIn(ev, lists);

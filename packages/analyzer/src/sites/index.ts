@@ -6,6 +6,7 @@ import { GAVE_UP, isExternal, type Value } from '../link/values.js';
 import { findFrameworkSpawns } from './framework-spawns.js';
 import { excerpt, type Inquiry } from './inquiry.js';
 import { descendants, lift, type Lifted } from './lift.js';
+import { connectWorkers } from './loose-ends.js';
 import { configuredSpawners, recognise, type Recognised, type Spawner } from './recognise.js';
 import { exploreFromSeeds } from './seeds.js';
 import type { SpawnReading, SpawnSite } from './spawn.js';
@@ -25,6 +26,7 @@ export function findSites(inquiry: Inquiry): Sites {
   exploreFromSeeds(inquiry, spawners);
   const calls = [...inquiry.graph.callees];
   const spawns = findSpawns(inquiry, calls, spawners);
+  connectWorkers(inquiry, calls);
   const bodies = new Set(spawns.flatMap(({ root }) => descendants(root).flatMap(({ reading }) => reading.bodies)));
   for (const [call, callees] of calls) {
     if (callees.includes(GAVE_UP))

@@ -16,8 +16,9 @@ import { Origin, originsFor, type Classifier } from './origins.js';
 /**
  * What a value is to the spawn. `text` only supplies the task. The others may hold the depth, so one that cannot
  * be seen into leaves the spawn unresolved. `process` is the options of a process, of which the child sees little.
+ * A `term` is something that the depth is computed from.
  */
-export type Role = 'text' | 'options' | 'argv' | 'env' | 'process' | 'depth';
+export type Role = 'text' | 'options' | 'argv' | 'env' | 'process' | 'depth' | 'term';
 
 export interface Carrier {
   /** The expression that gives the depth, or its text where that is spelled out. Neither, if the runtime adds it. */
@@ -60,6 +61,8 @@ export class Payload {
   env: { at: Expr | undefined } | undefined;
   /** Whether the runtime counts this spawn against a fan-out. */
   claims = false;
+  /** The options are one of several objects, and only some of them carry the depth. */
+  isPartial = false;
   #budget = MAX_VALUES;
 
   /** `top` is the code in which places are reported. */
@@ -108,7 +111,20 @@ export class Payload {
     const position = { ...outer, at: this.#enter(slot.expr, outer.at), depth: outer.depth + 1 };
     const values = valuesOf(this.inquiry.ev, slot);
     if (position.role === 'depth') this.#depth(slot, values, position);
+    else if (position.role === 'options' && outer.depth === 0 && isChoiceOfObjects(slot.expr, values))
+      this.#choice(values, slot, position);
     else for (const value of values) this.#value(value, slot, position);
+  }
+
+  /** Each of the objects that the options may be has to carry the depth. */
+  #choice(values: Value[], slot: Slot, position: Position): void {
+    const facts = (): number => this.carriers.length + this.open.filter(({ role }) => role !== 'text').length;
+    const carries = values.map((value) => {
+      const before = facts();
+      this.#value(value, slot, position);
+      return facts() > before;
+    });
+    this.isPartial ||= carries.includes(true) && carries.includes(false) && !this.opaque;
   }
 
   #value(value: Value, slot: Slot, position: Position): void {
@@ -156,8 +172,15 @@ export class Payload {
   }
 
   #depth(slot: Slot, values: Value[], { at }: Position): void {
-    if (values.length > 0 && values.every(isNullish)) return;
-    for (const value of values) if (value.kind === 'open') this.open.push({ open: value, role: 'depth' });
+    if (values.length > 0 && values.every((value) => value.kind === 'constant' && value.value === undefined)) return;
+    for (const value of values) {
+      if (value.kind === 'open') this.open.push({ open: value, role: 'depth' });
+      if (value.kind !== 'unknown' || value.source?.expr.kind !== 'operation') continue;
+      const operands = slotsOf(value.source.expr.operands, value.source.frame).flatMap((each) =>
+        valuesOf(this.inquiry.ev, each),
+      );
+      for (const open of operands) if (open.kind === 'open') this.open.push({ open, role: 'term' });
+    }
     const parts = values.flatMap((value) =>
       isText(value) ? this.inquiry.ev.texts.holesIn(value.value).flatMap((hole) => hole.values) : value,
     );
@@ -256,6 +279,12 @@ export class Payload {
       this.leaks.push(...given.leaks.map((leak) => ({ ...leak, at: leak.at ?? at })));
     }
   }
+}
+
+/** A variable that is assigned again may never be used with its first value, so it does not count. */
+function isChoiceOfObjects(expr: Expr, values: Value[]): boolean {
+  const isReassigned = expr.kind === 'ref' && expr.binding.assignments.length > 1;
+  return values.length > 1 && !isReassigned && values.every(({ kind }) => kind === 'object');
 }
 
 function isNestedPatch({ value, start, end }: Entry): boolean {

@@ -8,8 +8,15 @@ import { Cargo } from '../link/cargo.js';
 import type { Inquiry } from './inquiry.js';
 import type { Spawner } from './recognise.js';
 
-const PACKAGES = [RUNTIME, ADAPTERS, 'zx/core', ...Object.keys(LAUNCHERS), ...Object.keys(WRITERS)].map(moduleMention);
-const GLOBALS = ['Bun', 'Deno'];
+const PACKAGES = [
+  RUNTIME,
+  ADAPTERS,
+  'zx/core',
+  'worker_threads',
+  ...Object.keys(LAUNCHERS),
+  ...Object.keys(WRITERS),
+].map(moduleMention);
+const GLOBALS = ['Bun', 'Deno', 'Worker'];
 
 export function exploreFromSeeds({ ev: { codebase }, graph }: Inquiry, spawners: Spawner[]): void {
   const packages = [...PACKAGES, ...GLOBALS, ...(codebase.isMentioned(moduleMention('zx/globals')) ? ['$'] : [])];

@@ -26,15 +26,17 @@ export function validSubagentDepth(model: Model): Violation[] {
       const parents = parentsAt(site.readings.get(node) ?? [], config.depth);
       const carriers = node.reading.payload.carriers.filter(({ source }) => !settled.includes(source));
       return carriers.flatMap((carrier): Violation | [] => {
-        const depth = depthOf(model, carrier);
-        if (!depth) return [];
+        const depths = depthsOf(model, carrier);
+        if (depths.length === 0) return [];
         settled.push(carrier.source);
-        const problem = problemWith(depth, parents, config.depth);
+        // Code that picks among literals may well pick the right one for its level.
+        const problem = depths
+          .map((depth) => problemWith(depth, depths.length > 1 ? [] : parents, config.depth))
+          .find(Boolean);
         if (problem === undefined) return [];
         const open =
-          node.parent?.reading.payload.open.toSorted(
-            (a, b) => Number(b.role === 'depth') - Number(a.role === 'depth'),
-          ) ?? [];
+          node.parent?.reading.payload.open.toSorted((a, b) => Number(a.role === 'text') - Number(b.role === 'text')) ??
+          [];
         const at =
           carrier.at ??
           site.definition ??
@@ -61,6 +63,19 @@ function parentsAt(points: Point[], { orchestrator, limit }: Config['depth']): P
 }
 
 type Depth = { literal: Primitive } | { atLevel: (level: number) => Primitive };
+
+function depthsOf(model: Model, carrier: Carrier): Depth[] {
+  const depth = depthOf(model, carrier);
+  if (depth) return [depth];
+  if (carrier.slot?.expr.kind !== 'operation' || carrier.slot.expr.operator !== '?:') return [];
+  const { expr, frame } = carrier.slot;
+  const literals = expr.operands
+    .slice(1)
+    .flatMap((arm) => depthOf(model, { ...carrier, slot: { expr: arm, frame } }) ?? []);
+  return literals.length === 2 && literals.every((each) => 'literal' in each && each.literal !== undefined)
+    ? literals
+    : [];
+}
 
 function depthOf({ inquiry, entries }: Model, { slot, text }: Carrier): Depth | undefined {
   // A shell variable or a template's blank is filled in later.

@@ -1,0 +1,63 @@
+// One measured job, in a process of its own, in the project's folder: node job.js <job> [ESLint set-up]
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+
+const require = createRequire(import.meta.url);
+const EDITS = 100;
+
+const sources = () =>
+  fs
+    .readdirSync('src', { recursive: true })
+    .filter((name) => /\.[jt]s$/.test(name))
+    .map((name) => `src/${name}`)
+    .sort();
+
+async function createEslint(setUp) {
+  const { ESLint } = await import('eslint');
+  const { ESLINT_CONFIGS } = await import('./eslint-configs.js');
+  return new ESLint({ overrideConfigFile: true, overrideConfig: await ESLINT_CONFIGS[setUp]() });
+}
+
+const JOBS = {
+  oxc() {
+    const { parseSync } = require('oxc-parser');
+    for (const file of sources()) assert(parseSync(file, fs.readFileSync(file, 'utf8'), { rawTransfer: true }).program);
+  },
+
+  typescript() {
+    const ts = require('typescript');
+    for (const file of sources())
+      assert(ts.createSourceFile(file, fs.readFileSync(file, 'utf8'), ts.ScriptTarget.Latest));
+  },
+
+  async eslint(setUp) {
+    const results = await (await createEslint(setUp)).lintFiles('src');
+    assert.deepEqual(
+      results.filter(({ fatalErrorCount }) => fatalErrorCount > 0),
+      [],
+    );
+  },
+
+  /** Adds a function to files picked evenly across the project, and prints what the rules add to each re-lint. */
+  async edits() {
+    const [plain, doctrine] = [await createEslint('no rules'), await createEslint('six rules')];
+    const files = sources();
+    const time = async (eslint, text, filePath) => {
+      const start = performance.now();
+      await eslint.lintText(text, { filePath });
+      return performance.now() - start;
+    };
+    const added = [];
+    for (let edit = -10; edit < EDITS; edit++) {
+      const file = files[((edit + 10) * 7919) % files.length];
+      const text = `${fs.readFileSync(file, 'utf8')}\nexport const edited = (text) => text.trim().slice(${edit});\n`;
+      await time(plain, text, file);
+      const cost = (await time(doctrine, text, file)) - (await time(plain, text, file));
+      if (edit >= 0) added.push(cost);
+    }
+    console.log(JSON.stringify(added));
+  },
+};
+
+await JOBS[process.argv[2]](process.argv[3]);

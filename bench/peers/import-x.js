@@ -1,0 +1,1 @@
+export { createNodeResolver, importX } from 'eslint-plugin-import-x';
