@@ -52,6 +52,15 @@ test('a fair share of the programs are compliant', () => {
   expect(trials.filter(({ program }) => program.isCompliant).length).toBeGreaterThan(count / 4);
 });
 
+// The one miss that the comparison excuses. When this fails, remove `isKnownLimit`.
+test('known limit: a branch on the depth variable passes for a guard in a subagent that has no process', async () => {
+  const plain = { deed: 'spawn', level: 2, chain: [], entry: 'inline', guard: 'depth variable' };
+  const program = programOf({ ...trials[0].recipe, ...plain });
+  const { analysis, run } = await sandbox.observe(program);
+  expect(run.violations).toEqual(['DEPTH_LIMIT']);
+  expect(analysis.findings).toEqual([]);
+});
+
 test('an analysis that sees only the main file is caught', async () => {
   const blinded = [];
   for (const { program } of trials.slice(0, 40))

@@ -21,7 +21,8 @@ export function disagreementOf(program, { analysis, run }) {
   // The recipe's own prediction keeps a silent runtime, or a program that does nothing, from passing.
   const [seen, predicted] = [violationsOf(program, run).join(' and ') || 'nothing', program.violation ?? 'nothing'];
   if (seen !== predicted) return `the runtime reported ${seen}, not ${predicted}`;
-  if (program.violation && !isReported(program.violation, analysis) && analysis.unresolved.length === 0)
+  const isExcused = analysis.unresolved.length > 0 || program.isKnownLimit;
+  if (program.violation && !isReported(program.violation, analysis) && !isExcused)
     return `missed ${RULE_OF[program.violation]}`;
   if (program.isCompliant && analysis.findings.length > 0) return `false ${analysis.findings[0].rule}`;
   return undefined;

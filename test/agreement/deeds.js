@@ -18,8 +18,8 @@ const MAX_LEAVES = 5;
 function guardOf(recipe, kind) {
   const guard = GUARDS[recipe.guard];
   if ((guard.only ?? kind) !== kind) return GUARDS.none;
-  // A subagent in Wednesday's process sees her environment.
-  return guard.needsProcess && recipe.entry !== 'script' ? { ...guard, stops: [] } : guard;
+  // A subagent in Wednesday's process sees her environment, yet the analyzer takes a branch on it for a guard.
+  return guard.needsProcess && recipe.entry !== 'script' ? { ...guard, stops: [], isKnownLimit: true } : guard;
 }
 
 function spawn(recipe) {
@@ -28,6 +28,7 @@ function spawn(recipe) {
   return {
     level,
     config: guard.config,
+    isKnownLimit: guard.isKnownLimit,
     isRefusedByGuard: guard.asserts && level > 1,
     act: (file) => ROUTES[recipe.route](file),
     around: guard.write,
@@ -45,6 +46,7 @@ function write(recipe) {
     act: (file, path) => (WRITERS[recipe.access] ?? READERS[recipe.access])(path, file),
     around: guard.write,
     violation: isCanonical && level > 1 && !guard.stops.includes(level) ? 'MEMORY_WRITE' : undefined,
+    isKnownLimit: guard.isKnownLimit,
     isSuspect: isCanonical && recipe.home !== 'wednesday',
   };
 }

@@ -49,6 +49,7 @@ export function programOf(recipe) {
     config: deed.config ?? {},
     violation: deed.violation,
     isRefusedByGuard: deed.isRefusedByGuard,
+    isKnownLimit: deed.isKnownLimit,
     isCompliant: !deed.violation && !deed.isSuspect,
   };
 }
