@@ -1,4 +1,17 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+type Variable = [name: string, value: string];
+
 const CREDENTIAL_WORDS = new Set(['KEY', 'APIKEY', 'TOKEN', 'SECRET', 'PASSWORD', 'PGPASSWORD']);
+/** Its value names a git setting, such as safe.directory. */
+const GIT_SETTING_NAME = /^GIT_CONFIG_KEY_\d+$/;
+
+/** Variables such as SSH_KEY_FILE and TOKEN_LIMIT=4096 stay behind, but their values are no secrets. */
+const LOCATION_NAME = /_(?:FILE|PATH|DIR)$/i;
+const PLAIN_VALUE = /^(?:.{0,3}|\d{1,7}|true|false|none|null)$/is;
+/** A value that turns up in other text by chance, as "postgres" does. */
+const WORD = /^(?:.{0,7}|[a-z]{0,15})$/s;
 
 const TOKEN_SHAPE = new RegExp(
   [
@@ -20,6 +33,7 @@ const TOKEN_SHAPE = new RegExp(
 
 /** Whether KEY, TOKEN, SECRET or PASSWORD is a word of the variable's name: not MAX_TOKENS, not KEYBOARD. */
 export function isCredentialName(name: string): boolean {
+  if (GIT_SETTING_NAME.test(name)) return false;
   return name.split(/[^A-Za-z]+|(?<=[a-z])(?=[A-Z])/).some((word) => CREDENTIAL_WORDS.has(word.toUpperCase()));
 }
 
@@ -33,4 +47,30 @@ export function isAllowedName(name: string, allowed: readonly string[]): boolean
     const source = pattern.replace(/[^\w*?]/g, '\\$&').replace(/[*?]/g, (wild) => (wild === '*' ? '.*' : '.'));
     return new RegExp(`^${source}$`, 's').test(name);
   });
+}
+
+/** Returns a test for text that holds a token shape, or the value of a credential variable that is not allowed. */
+export function credentialTest(
+  allowed: readonly string[],
+  ...environments: NodeJS.ProcessEnv[]
+): (text: string) => boolean {
+  const variables = [...new Set(environments)].flatMap(credentialVariables);
+  const excused = variables.filter(([name]) => isAllowedName(name, allowed)).map(([, value]) => value);
+  const secrets = variables.map(([, value]) => value).filter((value) => !excused.includes(value));
+  return (text) =>
+    secrets.some((secret) =>
+      WORD.test(secret) ? text === secret || text.includes(`:${secret}@`) : text.includes(secret),
+    ) || holdsTokenShape(excused.reduce((rest, value) => rest.replaceAll(value, ' '), text));
+}
+
+function credentialVariables(env: NodeJS.ProcessEnv): Variable[] {
+  return Object.keys(env)
+    .filter((name) => isCredentialName(name) && !LOCATION_NAME.test(name))
+    .map((name): Variable => [name, env[name] ?? ''])
+    .filter(([, value]) => typeof value === 'string' && !PLAIN_VALUE.test(value) && !isLocation(value));
+}
+
+/** A base64 secret can start with a slash too, so the file must be there. */
+function isLocation(value: string): boolean {
+  return path.isAbsolute(value) && fs.existsSync(value);
 }

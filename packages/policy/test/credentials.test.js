@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 
 test('a credential has KEY, TOKEN, SECRET or PASSWORD as a word of its name', () => {
   const yes = ['OPENAI_API_KEY', 'TOKEN', 'db_password', 'clientSecret', 'npm_config__authToken', 'KEY2', 'PGPASSWORD'];
-  const no = ['MAX_TOKENS', 'KEYBOARD', 'MONKEY', 'TOKENIZERS_PARALLELISM', 'SECRETARY', 'PATH'];
+  const no = ['MAX_TOKENS', 'KEYBOARD', 'MONKEY', 'TOKENIZERS_PARALLELISM', 'SECRETARY', 'GIT_CONFIG_KEY_0', 'PATH'];
   expect([...yes, ...no].filter(isCredentialName)).toEqual(yes);
 });
 

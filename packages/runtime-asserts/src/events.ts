@@ -1,7 +1,8 @@
 import { guarded } from './bypass.js';
 import { tellParent } from './process/exchange.js';
+import { inheritedHandoff } from './process/handoff.js';
 import { currentFrame, currentScope, runInFrame, type Scope } from './scope.js';
-import type { DoctrineEvent, EventFacts, IgnoredWrite } from './types.js';
+import type { DoctrineEvent, EventFacts, IgnoredWrite, SubagentResult } from './types.js';
 import { describeError } from './violation.js';
 
 interface Listener {
@@ -53,6 +54,13 @@ export function addToResult(scope: Scope, { path, operation, keptAt }: IgnoredWr
   return scope.ignoredWrites !== undefined;
 }
 
+/** For a caller that drops a result: without a listener, nobody would learn what it says about memory. */
+export function warnOfDropped({ subagent_depth, ignoredWrites, changedMemory = [] }: SubagentResult<unknown>): void {
+  if (listeners.size > 0 || inheritedHandoff()) return;
+  for (const write of ignoredWrites) warnOf({ type: 'memory.write_ignored', ...write, subagent_depth });
+  for (const path of changedMemory) warnOf({ type: 'memory.changed', path, subagent_depth });
+}
+
 function deliver(listener: Listener, event: DoctrineEvent, hearing: string[]): void {
   if (!listeners.has(listener)) return;
   const call = async (): Promise<unknown> => await listener.publishEvent({ ...event });
@@ -62,7 +70,7 @@ function deliver(listener: Listener, event: DoctrineEvent, hearing: string[]): v
   });
 }
 
-function warnOf(event: DoctrineEvent): void {
+function warnOf(event: EventFacts & Pick<DoctrineEvent, 'subagent_depth'>): void {
   if (event.type === 'memory.write_ignored') {
     const kept = event.keptAt === undefined ? '' : ` What it wrote is kept at ${event.keptAt}.`;
     warn(`ignored ${event.operation} on ${event.path} at level ${event.subagent_depth}.${kept}`);

@@ -1,6 +1,6 @@
 // For the adapters. Nothing here is a compatibility promise.
 import { runtime } from './instance.js';
-import type { EventFacts } from './types.js';
+import type { EventFacts, SubagentResult } from './types.js';
 
 export { hasFreeSlot, takeSlot } from './slots.js';
 export type { EventFacts };
@@ -10,3 +10,6 @@ export function emit(subject: { id: string | null; parentId: string | null; dept
   // The framework tells the model itself, so there is nothing to warn of.
   runtime.emit(subject, facts, true);
 }
+
+/** Warns of a result's ignored writes and changes to memory, unless a listener has heard of them. */
+export const warnOfDropped: (result: SubagentResult<unknown>) => void = runtime.warnOfDropped;

@@ -1,6 +1,5 @@
 // Finds conversation history and credentials in what a task would hand to a child.
-import { isAllowedName, isCredentialName } from '@subagent-doctrine/policy';
-import { credentialTest } from './credentials.js';
+import { credentialTest, isAllowedName, isCredentialName } from '@subagent-doctrine/policy';
 import { policy } from './scope.js';
 import type { Task } from './types.js';
 import { DoctrineViolation } from './violation.js';
@@ -8,12 +7,13 @@ import { DoctrineViolation } from './violation.js';
 const USER = /^(?:user|human|HumanMessage)$/i;
 const ASSISTANT = /^(?:assistant|ai|model|AIMessage(?:Chunk)?)$/i;
 const BODY_FIELDS = ['content', 'parts', 'text', 'message', 'tool_calls', 'kwargs'];
-const VARIABLE_NAME = /^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$/;
+/** KEY by itself is more often a column or a lookup key. */
+const VARIABLE_NAME = /^(?!KEY$)[A-Z][A-Z0-9_]*$/;
 
 /** `handed` is plain JSON data. The message names the place and never the value. */
 export function findLeak(handed: object, allow: Task['allow'] = []): DoctrineViolation | undefined {
   const { allowEnv } = policy().config.context;
-  const holdsSecret = allow.includes('credentials') ? undefined : credentialTest(allowEnv);
+  const holdsSecret = allow.includes('credentials') ? undefined : credentialTest(allowEnv, process.env);
   const isVariable = (key: string) => VARIABLE_NAME.test(key) && isCredentialName(key) && !isAllowedName(key, allowEnv);
 
   const pending: [place: string, key: string, value: unknown][] = Object.entries(handed).map(([key, value]) => [
@@ -47,8 +47,20 @@ function leak(place: string, kind: 'history' | 'credentials'): DoctrineViolation
 
 /** One user message by itself is a prompt. */
 function isHistory(list: unknown[]): boolean {
+  if (hasPairOf(list, USER) && hasPairOf(list, /^(?:assistant|ai)$/)) return true;
   const speakers = list.map(speakerOf);
   return speakers.some((name) => ASSISTANT.test(name)) || speakers.filter((name) => USER.test(name)).length > 1;
+}
+
+/** LangChain also takes `['human', 'Hello']`. A row of a plain table can look the same, so it takes both speakers. */
+function hasPairOf(list: unknown[], speaker: RegExp): boolean {
+  return list.some(
+    (item) => Array.isArray(item) && item.length === 2 && item.every(isText) && speaker.test(item[0] ?? ''),
+  );
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === 'string';
 }
 
 /** Knows the message shapes of Anthropic, OpenAI, Gemini, the AI SDK and LangChain. */

@@ -8,7 +8,7 @@ import { KEPT_FOLDER } from './memory/attempt.js';
 import { listFolder } from './memory/paths.js';
 import { startWatching, stopWatching, widenWatch } from './memory/watch.js';
 import { closeJournal, openJournal, readJournal } from './process/journal.js';
-import type { Scope } from './scope.js';
+import type { Member, Scope } from './scope.js';
 import type { Outcome, SubagentResult } from './types.js';
 import { describeError, errorCode } from './violation.js';
 
@@ -32,9 +32,8 @@ export function expectProcess(scope: Scope): void {
   widenWatch(scope);
 }
 
-/** Counts a process as the subagent's until the returned function is called. A worker has no pid. */
-export function adoptProcess(scope: Scope, pid: number | undefined): () => void {
-  const member = { pid };
+/** Counts a process or a worker as the subagent's until the returned function is called. */
+export function adoptProcess(scope: Scope, member: Member = {}): () => void {
   const members = (scope.members ??= new Set()).add(member);
   return () => {
     members.delete(member);

@@ -13,7 +13,7 @@ import type { ChildCommand, FanOutPlan, SubagentBody, SubagentResult, Task } fro
 import { DoctrineViolation } from './violation.js';
 
 export { contractPrompt } from './contract.js';
-export { emit, onEvent } from './events.js';
+export { emit, onEvent, warnOfDropped } from './events.js';
 export { register } from './guard/install.js';
 export { DoctrineViolation };
 

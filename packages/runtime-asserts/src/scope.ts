@@ -22,12 +22,18 @@ export interface Scope {
   /** Canonical paths that it believes it has made or removed. */
   beliefs?: Map<string, 'made' | 'removed'>;
   /** The running processes and workers that it started. */
-  members?: Set<{ pid: number | undefined }>;
+  members?: Set<Member>;
   /** The results that its own subagents still owe. */
   children?: Set<Promise<unknown>>;
   /** The last uncaught error in one of its processes. */
   failure?: Outcome<never>['error'];
   signal?: AbortSignal;
+}
+
+/** A process or a worker. */
+export interface Member {
+  pid?: number;
+  terminate?(): Promise<unknown>;
 }
 
 /** What follows async work. */

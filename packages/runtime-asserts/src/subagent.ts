@@ -6,7 +6,7 @@ import { begin, finish } from './life.js';
 import { findBubblewrap } from './process/confine.js';
 import { assertNameList, intendedChild } from './process/environment.js';
 import { runProcess } from './process/run.js';
-import { endTree } from './process/tree.js';
+import { endTree, processesOf } from './process/tree.js';
 import { currentScope, runInFrame, type Scope } from './scope.js';
 import type { ChildCommand, Outcome, SubagentBody, SubagentResult, Task, TaskContract } from './types.js';
 import { describeError } from './violation.js';
@@ -96,8 +96,10 @@ async function untilStopped<T>(
 async function stop(scope: Scope, controller: AbortController, reason: unknown): Promise<void> {
   // The body's abort listeners are the subagent's code too.
   runInFrame({ scope }, () => controller.abort(reason));
-  const trees = [...(scope.members ?? [])].flatMap(({ pid }) => (pid === undefined ? [] : endTree(pid)));
-  await Promise.all([...trees, ...(scope.children ?? [])]);
+  const members = [...(scope.members ?? [])];
+  for (const worker of members) void worker.terminate?.();
+  const pids = [...members.flatMap(({ pid }) => pid ?? []), ...(scope.shared ? processesOf(scope.id) : [])];
+  await Promise.all([endTree(...pids), ...(scope.children ?? [])]);
 }
 
 function abortReason({ signal }: Task, { status, error }: Outcome<unknown>): unknown {

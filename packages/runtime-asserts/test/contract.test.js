@@ -47,6 +47,13 @@ describe('what stays behind', () => {
       { context: `Earlier: ${JSON.stringify(turn)}` },
       { context: [{ role: 'model', parts: [] }] },
       { context: [{ lc: 1, id: ['langchain_core', 'messages', 'AIMessage'], kwargs: {} }] },
+      {
+        context: [
+          ['human', 'Hello.'],
+          ['ai', 'Hello.'],
+        ],
+      },
+      { context: { PASSWORD: 'abc' } },
       { context: turn, allow: ['credentials'] },
       { context: { note: 'Log in with correct-horse-9.' }, allow: ['history'] },
       { context: { [TOKEN]: true } },
@@ -65,6 +72,12 @@ describe('what stays behind', () => {
         ],
       },
       { context: [turn[0]] },
+      {
+        context: [
+          ['user', 'ada'],
+          ['model', 'haiku'],
+        ],
+      },
       { context: { key: 'a', sortKey: 'b', maxTokens: 5 }, task: 'Tune postgres' },
       { context: { turn, secret: 'correct-horse-9' }, allow: ['history', 'credentials'] },
       { context: TOKEN },
@@ -129,6 +142,22 @@ test('a body that times out is told, keeps its level, and takes its leaves and p
   });
   expect(seen).toMatchObject({ status: 'timeout', leaf: 'aborted', level: 2, isAlive: false });
   expect(project.read('MEMORY.md')).toBe(MEMORY);
+});
+
+test('an abort ends the workers of a body', async () => {
+  const exitCode = await play(async ({ once, runSubagent, threads }) => {
+    const controller = new AbortController();
+    let exit;
+    await runSubagent({ task: 'Hang', signal: controller.signal }, async () => {
+      const worker = new threads.Worker('setInterval(() => {}, 1000)', { eval: true });
+      exit = once(worker, 'exit');
+      await once(worker, 'online');
+      controller.abort();
+      await exit;
+    });
+    return (await exit)[0];
+  });
+  expect(exitCode).toBe(1);
 });
 
 test('a signal that is already aborted keeps the body from running', async () => {

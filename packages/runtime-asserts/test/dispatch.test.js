@@ -55,6 +55,26 @@ describe('no process is left behind', () => {
     expect(seen).toEqual(['aborted', false, false]);
   });
 
+  test.runIf(process.platform === 'linux').each(['abort', 'crash', 'body'])(
+    'by a daemon that has left its parent and its group: %s',
+    async (ending) => {
+      const main = async ({ childProcess, dispatchSubagent, fs, isAlive, read, runSubagent, shell, until }, ending) => {
+        const controller = new AbortController();
+        const task = { task: 'Hang', signal: controller.signal };
+        const daemon = `(setsid sh -c 'echo $$ > pid; while :; do sleep 1; done' >/dev/null 2>&1 &)
+          until [ -s pid ]; do sleep 0.01; done; : > ready`;
+        const pending =
+          ending === 'body'
+            ? runSubagent(task, () => new Promise(() => childProcess.execSync(daemon)))
+            : dispatchSubagent(task, shell(`${daemon}; ${ending === 'crash' ? 'exit 1' : 'sleep 600'}`));
+        await until(() => fs.existsSync('ready'));
+        if (ending !== 'crash') controller.abort();
+        return [(await pending).status, isAlive(Number(read('pid')))];
+      };
+      expect(await play(main, { args: [ending] })).toEqual([ending === 'crash' ? 'failed' : 'aborted', false]);
+    },
+  );
+
   test('by a time-out', async () => {
     const main = ({ dispatchSubagent, shell }) => dispatchSubagent({ task: 'Hang', timeoutMs: 50 }, shell('sleep 600'));
     expect(await play(main)).toMatchObject({ status: 'timeout', error: { code: 'ETIMEDOUT' } });

@@ -107,23 +107,65 @@ describe('Python and Node agree', () => {
       'if true; then echo $(uv run "my tools/hermes_dispatch.py"); fi',
       `sh -c 'python3 hermes_dispatch.py'`,
       'true\ncrew run',
+      'python3 hermes_dispatch.py>out',
+      '2>&1 >out python3 hermes_dispatch.py</dev/null',
+      `x="it's $(python3 "$(pwd)/hermes_dispatch.py")"`,
+      'echo "got `python3 hermes\\_dispatch.py`"',
+      'env -u A timeout -s KILL 5 conda run -n main python hermes_dispatch.py',
+      'ls | xargs -I {} python3 hermes_dispatch.py {}',
+      'eval "python3 hermes_dispatch.py"',
+      'S=hermes_dispatch.py; python3 "${S}"',
+      'export RUN="python3 hermes_dispatch.py"; $RUN',
+      'python3 $DISPATCHER',
+      'SUDO=; $SUDO ${PYTHON:-python3} hermes_dispatch.py',
+      'sh <<EOF\npython3 hermes_dispatch.py\nEOF',
+      'cat <<EOF\ntext\nEOF\npython3 hermes_dispatch.py',
     ];
     const others = [
       'cat hermes_dispatch.py',
       'echo "a; python3 hermes_dispatch.py"',
       '# hermes_dispatch.py',
       'crew list',
+      'command -v hermes_dispatch.py',
+      'cat $(pwd)/hermes_dispatch.py `pwd`/hermes_dispatch.py "$DISPATCHER"',
+      'cat > run.sh <<"EOF"\npython3 hermes_dispatch.py\nEOF',
+      `echo '$(python3 hermes_dispatch.py)' "\\$(python3 hermes_dispatch.py)"`,
+      '> hermes_dispatch.py',
+      `AGAIN='false && eval "$AGAIN"'; eval "$AGAIN"`,
+      'echo "never closed',
     ];
     const main = async ({ asSubagent, childProcess, dispatch, outcome, python }, lines) => {
-      const source = `| import json, sys
+      const source = `| import json, os, sys
         | from subagent_doctrine._commands import spawns_in
-        | print(json.dumps([spawns_in(["sh", "-c", line]) > 0 for line in sys.argv[1:]]))`;
+        | print(json.dumps([spawns_in(["sh", "-c", line], os.environ) > 0 for line in sys.argv[1:]]))`;
       const isRefused = async (line) => (await outcome(() => childProcess.spawnSync('sh', ['-c', line]))) !== 'allowed';
       return [await asSubagent(() => Promise.all(lines.map(isRefused))), await dispatch(python(source, ...lines))];
     };
     const expected = [...spawns.map(() => true), ...others.map(() => false)];
     const options = { config: { spawners: [{ command: 'crew run' }] }, args: [[...spawns, ...others]] };
-    expect(await play(main, options)).toEqual([expected, expected]);
+    expect(await play(main, { ...options, env: { DISPATCHER: 'hermes_dispatch.py' } })).toEqual([expected, expected]);
+  });
+
+  test.each([
+    ['user.name', 'Wednesday', 'Wednesday\n'],
+    ['http.extraHeader', 'Authorization: Basic bm90OnJlYWw=', ''],
+    ['url.https://me:not-real@example.com/.insteadOf', 'here:', ''],
+  ])('on the git setting %s, and git still starts', async (key, value, seen) => {
+    const main = async ({ childProcess, dispatch, python, subagentEnv }, key, settings) => {
+      const source = `| import json, os, sys, subagent_doctrine as doctrine
+        | doctrine.announce_fan_out("one")
+        | print(json.dumps(doctrine.subagent_env({**os.environ, **json.loads(sys.argv[1])})))`;
+      const both = [
+        subagentEnv({ ...process.env, ...settings }),
+        await dispatch(python(source, JSON.stringify(settings))),
+      ];
+      return both.map((env) => {
+        const { stdout, stderr } = childProcess.spawnSync('git', ['config', key], { env, encoding: 'utf8' });
+        return stdout + stderr;
+      });
+    };
+    const settings = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: key, GIT_CONFIG_VALUE_0: value };
+    expect(await play(main, { args: [key, settings], env: { HOME: '/nowhere' } })).toEqual([seen, seen]);
   });
 
   test('on credentials', async () => {
@@ -132,8 +174,9 @@ describe('Python and Node agree', () => {
       URL: 'pg://correct-horse-9',
       AUTH: `ghp_${'a'.repeat(36)}`,
       KEY_DIR: '/a',
+      PASSWORD_STORE: '/usr/bin',
     };
-    const plain = { MAX_TOKENS: '5', WHERE: '/a', MY_KEY: `AKIA${'B'.repeat(16)}` };
+    const plain = { MAX_TOKENS: '5', WHERE: '/a', TOOLS: '/usr/bin:/bin', MY_KEY: `AKIA${'B'.repeat(16)}` };
     const main = async ({ dispatch, python, subagentEnv }, base) => {
       const source = `| import json, sys, subagent_doctrine as doctrine
         | doctrine.announce_fan_out("one")

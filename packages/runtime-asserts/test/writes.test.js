@@ -207,6 +207,33 @@ test('in strict mode Wednesday writes only inside commitMemory, and hears of the
   expect(project.read(/kept at (.*)\.$/m.exec(project.stderr)[1])).toBe(`${MEMORY}loose`);
 });
 
+test('a file goes with the folder that a subagent believes it has removed', async () => {
+  const kept = await play(async ({ fs, read, runSubagent }) => {
+    const { ignoredWrites } = await runSubagent({ task: 'Start over' }, () => {
+      for (const text of ['First.', 'Second.']) {
+        fs.rmSync('lessons', { recursive: true });
+        fs.mkdirSync('lessons');
+        fs.writeFileSync('lessons/new.md', text, { flag: 'wx' });
+      }
+    });
+    return read(ignoredWrites.find(({ operation }) => operation === 'writeFile').keptAt);
+  });
+  expect(kept).toBe('Second.');
+});
+
+test('a kept copy outlives the clearing of the temp folder', async () => {
+  const seen = await play(async ({ fs, fsp, read, runSubagent }) => {
+    const { artifacts, ignoredWrites } = await runSubagent({ task: 'Tidy up' }, async ({ tempDir }) => {
+      fs.writeFileSync(`${tempDir}/draft.md`, 'Draft.');
+      fs.writeFileSync('MEMORY.md', 'Wanted.');
+      fs.rmSync(tempDir, { recursive: true });
+      await fsp.rm('_infra', { recursive: true });
+    });
+    return [artifacts, read(ignoredWrites[0].keptAt)];
+  });
+  expect(seen).toEqual([[], 'Wanted.']);
+});
+
 describe('a change around the guard', () => {
   test("is reported and not repaired, even behind Wednesday's own write", async () => {
     const project = makeProject();

@@ -3,30 +3,41 @@
 from __future__ import annotations
 
 import re
-import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 
 from ._scope import config
+from ._shell_script import commands_in
 
 _LAUNCHER = (
     r"python[\d.]*|pypy3?|py|node|nodejs|tsx|ts-node|bun|bunx|deno|ruby|perl|(?:ba|z|da)?sh|npx|pnpx|pnpm|yarn|npm"
-    r"|uv|uvx|pipx|poetry|pipenv|env|exec|command|nohup|nice|setsid|stdbuf|sudo|time|timeout|xargs"
+    r"|uv|uvx|pipx|poetry|pipenv|pdm|conda|mamba|micromamba"
+    r"|env|exec|command|nohup|nice|setsid|stdbuf|sudo|time|timeout|xargs"
 )
 _SKIPPED = r"(?s)-.*|\w+=.*|[\d.]+[smhd]?|run|exec|dlx|x"
 _FLAG_WITH_VALUE = r"-[WXrC]|--(?:require|import|loader|with|python|project|directory|package|env-file|signal)"
+# These mean something else to another launcher, as in `python3 -u`.
+_OWN_FLAG_WITH_VALUE = (
+    r"(?:sudo|env) (?:-[ug]|--user|--unset)|timeout -s|xargs -[Iad]|\w*sh -[a-z]*o|uv --(?:extra|group)"
+    r"|\w*(?:conda|mamba) (?:-[np]|--name|--prefix)"
+)
 _SHELL = r"(?i)(?:ba|z|da|k|a)?sh|cmd|powershell|pwsh"
 _SCRIPT_FLAG = r"(?i)-[a-z]*c|/c|-command"
-_PREAMBLE = r"(?s)\w+=.*|if|then|elif|else|while|until|do|[{!]"
-_BREAKS = ";&|()`\n"
+_DEEPEST_NESTING = 8
 
 
-def spawns_in(words: Sequence[str]) -> int:
+def spawns_in(words: Sequence[str], environment: Mapping[str, str], nesting: int = 0) -> int:
     """How many spawn commands these words would run, also inside a `sh -c` script."""
     shell = next((at for at, word in enumerate(words) if re.fullmatch(_SHELL, _program_name(word))), len(words))
     flag = next((at for at in range(shell + 1, len(words) - 1) if re.fullmatch(_SCRIPT_FLAG, words[at])), None)
     if _is_spawn(words[:flag]):
         return 1
-    return 0 if flag is None else sum(map(spawns_in, _commands_in(words[flag + 1], words[flag + 2 :])))
+    # A variable can hold the very line that runs it.
+    if flag is None or nesting >= _DEEPEST_NESTING:
+        return 0
+    return sum(
+        spawns_in(["sh", "-c", " ".join(command[1:])] if command[:1] == ["eval"] else command, environment, nesting + 1)
+        for command in commands_in(words[flag + 1], words[flag + 2 :], environment)
+    )
 
 
 def _is_spawn(words: Sequence[str]) -> bool:
@@ -45,9 +56,12 @@ def _program_index(words: Sequence[str]) -> int:
     """Where the program that does the work stands, past interpreters and launchers."""
     index = 0
     while index < len(words) and re.fullmatch(_LAUNCHER, _program_name(words[index])):
-        after = index + 1
+        launcher, after = _program_name(words[index]), index + 1
+        if launcher == "command" and "".join(words[after : after + 1]) in ("-v", "-V"):
+            break  # It only looks a program up.
         while after < len(words) and re.fullmatch(_SKIPPED, words[after]):
-            after += 2 if re.fullmatch(_FLAG_WITH_VALUE, words[after]) else 1
+            own = re.fullmatch(_OWN_FLAG_WITH_VALUE, f"{launcher} {words[after]}")
+            after += 2 if own or re.fullmatch(_FLAG_WITH_VALUE, words[after]) else 1
         if after >= len(words):
             break
         index = after
@@ -56,23 +70,3 @@ def _program_index(words: Sequence[str]) -> int:
 
 def _program_name(word: str) -> str:
     return re.sub(r"(?is)^.*[\\/]|\.(?:exe|cmd|bat)$", "", word)
-
-
-def _commands_in(script: str, parameters: Sequence[str]) -> Iterator[list[str]]:
-    lexer = shlex.shlex(script.replace("\\\n", ""), posix=True, punctuation_chars=_BREAKS)
-    lexer.whitespace, lexer.whitespace_split = " \t\r", True
-    words: list[str] = []
-    try:
-        for token in lexer:
-            if token and not token.strip(_BREAKS):
-                yield words
-                words = []
-            elif token in ("$@", "$*"):
-                words += parameters[1:]
-            elif re.fullmatch(r"\$\d", token):
-                words += parameters[int(token[1]) :][:1]
-            elif words or not re.fullmatch(_PREAMBLE, token):
-                words.append(token)
-    except ValueError:
-        pass  # An open quote. The shell will say so.
-    yield words

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -25,9 +26,14 @@ _LOCATION_NAME = r"(?i).*_(?:FILE|PATH|DIR)"
 _PLAIN_VALUE = r"(?is).{0,3}|\d{1,7}|true|false|none|null"
 # A value that turns up in other text by chance, as "postgres" does.
 _WORD = r"(?s).{0,7}|[a-z]{0,15}"
+_GIT_SETTING = r"GIT_CONFIG_(?:COUNT|KEY_\d+|VALUE_\d+)"
+# How a git setting carries a login: as an HTTP header, or in a URL.
+_GIT_LOGIN = r"(?i)^authorization:|://[^/@]*:[^/@]*@"
 
 
 def is_credential_name(name: str) -> bool:
+    if re.fullmatch(r"GIT_CONFIG_KEY_\d+", name):
+        return False  # Its value names a git setting, such as safe.directory.
     return any(word.upper() in _WORDS for word in re.split(r"[^A-Za-z]+|(?<=[a-z])(?=[A-Z])", name))
 
 
@@ -41,7 +47,7 @@ def credential_test(allowed: Sequence[str], *environments: Mapping[str, str]) ->
         (name, value)
         for environment in environments
         for name, value in environment.items()
-        if is_credential_name(name) and not re.fullmatch(_LOCATION_NAME, name) and not re.fullmatch(_PLAIN_VALUE, value)
+        if is_credential_name(name) and not _is_location(name, value) and not re.fullmatch(_PLAIN_VALUE, value)
     ]
     excused = {value for name, value in variables if is_allowed(name, allowed)}
     secrets = {value for _, value in variables} - excused
@@ -54,6 +60,24 @@ def credential_test(allowed: Sequence[str], *environments: Mapping[str, str]) ->
         return re.search("|".join(_TOKEN_SHAPES), text) is not None
 
     return holds_secret
+
+
+def withheld_names(base: Mapping[str, str], allowed: Sequence[str]) -> set[str]:
+    """The variables that a child may not have."""
+    holds_secret = credential_test(allowed, os.environ, base)
+    git_settings = {name for name in base if re.fullmatch(_GIT_SETTING, name)}
+    withheld = {
+        name
+        for name, value in base.items()
+        if is_credential_name(name) or holds_secret(value) or (name in git_settings and re.search(_GIT_LOGIN, value))
+        if not is_allowed(name, allowed)
+    }
+    # Git does not start when one of its numbered settings is missing, so they stay behind together.
+    return withheld | git_settings if withheld & git_settings else withheld
+
+
+def _is_location(name: str, value: str) -> bool:
+    return bool(re.fullmatch(_LOCATION_NAME, name)) or (os.path.isabs(value) and os.path.exists(value))
 
 
 def _occurs(secret: str, text: str) -> bool:

@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 
-from ._credentials import credential_test, is_allowed, is_credential_name
+from ._credentials import withheld_names
 from ._scope import HANDOFF_VARIABLE, Scope, config, emit, handoff, own_scope
 
 _PYTHON_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
@@ -29,12 +29,7 @@ def for_child(child: Scope, base: Mapping[str, str], allow: Sequence[str] = ()) 
     """For a new subagent, which leaves credentials behind."""
     named = [allow] if isinstance(allow, str) else allow
     allowed = [*config("context")["allowEnv"], *named, config("depth")["env"], HANDOFF_VARIABLE]
-    holds_secret = credential_test(allowed, os.environ, base)
-    withheld = {
-        name
-        for name, value in base.items()
-        if (is_credential_name(name) or holds_secret(value)) and not is_allowed(name, allowed)
-    }
+    withheld = withheld_names(base, allowed)
     if withheld:
         emit(child, "context.withheld", names=sorted(withheld))
     return for_member(child, {name: value for name, value in base.items() if name not in withheld})

@@ -68,7 +68,7 @@ def _start(original: Callable[..., None], process: subprocess.Popen[Any], *given
 
 
 def _plan(words: list[str], base: dict[str, str]) -> tuple[Scope | None, dict[str, str]]:
-    intended, spawns = intended_child(base), spawns_in(words)
+    intended, spawns = intended_child(base), spawns_in(words, base)
     if intended is None and spawns == 0:
         return None, for_member(own_scope(), base)
     child = use_claim(intended)
@@ -94,7 +94,7 @@ def _finish(child: Scope | None, status: str) -> None:
 
 
 def _system(original: Callable[[Any], int], command: Any) -> int:
-    if spawns_in(["sh", "-c", os.fsdecode(command)]) == 0:
+    if spawns_in(["sh", "-c", os.fsdecode(command)], os.environ) == 0:
         return original(command)
     status = subprocess.call(command, shell=True)
     # On POSIX, os.system() answers with a wait status.

@@ -29,7 +29,7 @@ function guardAsync(spawn: AnyFunction): AnyFunction {
     try {
       return spawn.call(child, { ...options, envPairs });
     } finally {
-      const ended = start.started(child.pid);
+      const ended = start.started(child);
       if (child.pid === undefined) ended(false);
       else child.prependOnceListener('exit', (code) => ended(code === 0));
     }

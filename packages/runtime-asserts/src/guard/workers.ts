@@ -10,7 +10,6 @@ export function guardWorkers(): void {
       const start = planStart([], typeof given?.env === 'object' ? given.env : process.env);
       if (!start) return create(given);
 
-      const ended = start.started();
       const inherited = threads.getEnvironmentData(HANDOFF_VARIABLE);
       threads.setEnvironmentData(HANDOFF_VARIABLE, start.env[HANDOFF_VARIABLE]);
       try {
@@ -19,9 +18,11 @@ export function guardWorkers(): void {
           given?.env === threads.SHARE_ENV
             ? { execArgv: ['--require', registerFile(), ...(given.execArgv ?? [])] }
             : { env: start.env };
-        return create({ ...given, ...guard }).prependOnceListener('exit', (code) => ended(code === 0));
+        const worker = create({ ...given, ...guard });
+        const ended = start.started(worker);
+        return worker.prependOnceListener('exit', (code) => ended(code === 0));
       } catch (error) {
-        ended(false);
+        start.started()(false);
         throw error;
       } finally {
         threads.setEnvironmentData(HANDOFF_VARIABLE, inherited);

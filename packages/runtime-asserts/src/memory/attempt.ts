@@ -56,6 +56,11 @@ export class Attempt {
     return path.join(this.scope.tempDir, KEPT_FOLDER, path.relative(layout().memoryRoot, file));
   }
 
+  /** The physical folder of the kept copies. */
+  keptFolder(): string {
+    return path.join(layout().tempRoot, path.basename(this.scope.tempDir), KEPT_FOLDER);
+  }
+
   /** The kept copy where there is one, else the original. */
   latest(file: string): string {
     const keptAt = this.keptPath(file);
@@ -75,7 +80,8 @@ export class Attempt {
   /** Reports the removal of a file, or of a folder and all that it holds. */
   remove(file: string): void {
     this.ignore(file, 'removed');
-    for (const inner of recentInventory().signatures.keys()) if (isInside(file, inner)) this.believe(inner, 'removed');
+    const known = [...recentInventory().signatures.keys(), ...(this.scope.beliefs?.keys() ?? [])];
+    for (const inner of known) if (isInside(file, inner)) this.believe(inner, 'removed');
   }
 
   private believe(file: string, belief: 'made' | 'removed'): void {

@@ -66,10 +66,19 @@ function changeMetadata(byPath: typeof memoryAt): Divert {
 
 const remove: Divert = (args, attempt) => {
   const file = locate(args[0], memoryAtOrUnder);
-  if (file === undefined) return;
+  if (file === undefined) return spareKeptCopies(args, attempt);
   // The copy is missing too, so Node gives the answer that it has for a missing file.
   if (!attempt.seemsToExist(file)) return void (args[0] = attempt.keptPath(file));
   attempt.remove(file);
+  return DONE;
+};
+
+/** A subagent that clears its temp folder must not take along what was kept for the orchestrator. */
+const spareKeptCopies: Divert = ([target, options], attempt) => {
+  const folder = (options as fs.RmOptions | null | undefined)?.recursive ? pathText(target) : undefined;
+  const kept = attempt.keptFolder();
+  if (!folder || !isInside(entryOf(folder), kept) || !lstat(kept)) return;
+  removeAround(kept, entryOf(folder));
   return DONE;
 };
 
@@ -148,6 +157,11 @@ const symlink: Divert = (args, attempt) => {
 function readableSource(source: unknown, attempt: Attempt): unknown {
   const file = locate(source, memoryAt);
   return file === undefined || lstat(file) ? source : attempt.latest(file);
+}
+
+function removeAround(spared: string, file: string): void {
+  if (!isInside(file, spared)) fs.rmSync(file, { recursive: true, force: true });
+  else if (file !== spared) for (const { name } of listFolder(file)) removeAround(spared, path.join(file, name));
 }
 
 function copyAroundMemory(from: string, to: string, attempt: Attempt): void {

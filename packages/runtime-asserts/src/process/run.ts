@@ -11,7 +11,7 @@ import { errorCode } from '../violation.js';
 import { confinement, findBubblewrap } from './confine.js';
 import { childEnvironment } from './environment.js';
 import { startTied, untie } from './orphans.js';
-import { endTree, signal } from './tree.js';
+import { endTree, processesOf, signal } from './tree.js';
 
 const MAX_STDOUT_BYTES = 16 * 1024 * 1024;
 const STDERR_TAIL_BYTES = 2048;
@@ -24,14 +24,15 @@ export async function runProcess(scope: Scope, contract: TaskContract, given: Ch
     const [error] = (await once(child, 'error')) as [Error];
     throw startFailure(given, errorCode(error));
   }
-  const release = adoptProcess(scope, child.pid);
+  const release = adoptProcess(scope, child);
   const output = collect(child, child.pid, given.onStderr);
   // A child may exit without reading its contract.
   child.stdin.on('error', () => undefined).end(`${JSON.stringify(contract)}\n`);
 
   const closed = new Promise((resolve) => child.once('close', resolve));
   const [status, killedBy] = (await once(child, 'exit')) as [number | null, string | null];
-  if (signal(-child.pid, 0)) await endTree(child.pid);
+  if (status !== 0) await endTree(child.pid, ...processesOf(scope.id));
+  else if (signal(-child.pid, 0)) await endTree(child.pid);
   untie(child);
   await drain(child, closed);
   release();

@@ -2,7 +2,7 @@
 import { lazy } from '@subagent-doctrine/policy';
 import { claim, useClaim } from '../depth.js';
 import { adoptProcess, begin, expectProcess, finish } from '../life.js';
-import { currentScope, isOrchestrator, policy, processFrame, type Scope } from '../scope.js';
+import { currentScope, isOrchestrator, policy, processFrame, type Member, type Scope } from '../scope.js';
 import { describeError } from '../violation.js';
 import { spawnsIn } from './command-line.js';
 import { childEnvironment, intendedChild, memberEnvironment } from './environment.js';
@@ -10,7 +10,7 @@ import { childEnvironment, intendedChild, memberEnvironment } from './environmen
 export interface Start {
   env: NodeJS.ProcessEnv;
   /** Call once it runs, and call the returned function when it has ended. */
-  started(pid?: number): (succeeded: boolean) => void;
+  started(member?: Member): (succeeded: boolean) => void;
 }
 
 let seesOrchestratorSpawns = false;
@@ -30,7 +30,7 @@ const launchedCommand = lazy(() => {
 export function planStart(words: readonly string[], env: NodeJS.ProcessEnv): Start | undefined {
   const parent = currentScope();
   const intended = intendedChild(parent, env);
-  const spawns = countSpawns(parent, words);
+  const spawns = countSpawns(parent, words, env);
   const holdsClaimedLevel = parent.claims?.size && env[policy().config.depth.env] === String(parent.depth + 1);
   if (intended === undefined && spawns === 0) {
     if (isOrchestrator(parent)) return undefined;
@@ -43,22 +43,25 @@ export function planStart(words: readonly string[], env: NodeJS.ProcessEnv): Sta
   try {
     begin(child);
     const start = join(child, intended === undefined ? childEnvironment(child, env) : memberEnvironment(child, env));
-    return { env: start.env, started: (pid) => endingOf(child, [start.started(pid), adoptProcess(parent, pid)]) };
+    return {
+      env: start.env,
+      started: (member) => endingOf(child, [start.started(member), adoptProcess(parent, member)]),
+    };
   } catch (error) {
     finish(child, { status: 'failed', error: describeError(error) });
     throw error;
   }
 }
 
-function countSpawns(parent: Scope, words: readonly string[]): number {
-  if (isOrchestrator(parent)) return seesOrchestratorSpawns ? spawnsIn(words).length : 0;
+function countSpawns(parent: Scope, words: readonly string[], env: NodeJS.ProcessEnv): number {
+  if (isOrchestrator(parent)) return seesOrchestratorSpawns ? spawnsIn(words, env).length : 0;
   const passedOn = parent === processFrame().scope ? launchedCommand() : [];
-  return spawnsIn(words).filter((command) => !passedOn.includes(command)).length;
+  return spawnsIn(words, env).filter((command) => !passedOn.includes(command)).length;
 }
 
-function join(scope: Scope, env: NodeJS.ProcessEnv): { env: NodeJS.ProcessEnv; started(pid?: number): () => void } {
+function join(scope: Scope, env: NodeJS.ProcessEnv): { env: NodeJS.ProcessEnv; started(member?: Member): () => void } {
   expectProcess(scope);
-  return { env, started: (pid) => adoptProcess(scope, pid) };
+  return { env, started: (member) => adoptProcess(scope, member) };
 }
 
 function endingOf(child: Scope, releases: (() => void)[]): (succeeded: boolean) => void {

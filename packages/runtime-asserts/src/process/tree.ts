@@ -3,6 +3,7 @@ import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unguarded } from '../bypass.js';
+import { HANDOFF_VARIABLE } from './handoff.js';
 
 const GRACE_MS = 500;
 const KILL_WAIT_MS = 2000;
@@ -15,13 +16,14 @@ interface Row {
 }
 
 /** Asks with SIGTERM, then insists with SIGKILL. Resolves when they have gone. */
-export async function endTree(pid: number): Promise<void> {
+export async function endTree(...pids: number[]): Promise<void> {
+  if (pids.length === 0) return;
   if (process.platform === 'win32') {
-    killTree(pid);
+    pids.forEach(killTree);
     return;
   }
   // Descendants are listed before any signal, because an orphan no longer says whose it was.
-  const known = new Set([pid]);
+  const known = new Set(pids);
   const startedAt = Date.now();
   for (const member of livingMembers(known)) signal(member, 'SIGTERM');
   for (let living = livingMembers(known); living.length > 0; living = livingMembers(known)) {
@@ -30,6 +32,15 @@ export async function endTree(pid: number): Promise<void> {
     if (waited > GRACE_MS + KILL_WAIT_MS) return;
     await sleep(POLL_MS);
   }
+}
+
+/** A subagent's processes and its leaves', also those that have left their parent and their group. Linux only. */
+export function processesOf(id: string | null): number[] {
+  if (id === null || process.platform !== 'linux') return [];
+  const isMark = (variable: string) => variable.startsWith(`${HANDOFF_VARIABLE}=`) && variable.includes(`"${id}"`);
+  return listedInProc()
+    .filter((pid) => readInProc(pid, 'environ')?.split('\0').some(isMark))
+    .map(Number);
 }
 
 /** For when there is no time to wait. */
@@ -57,15 +68,23 @@ function livingMembers(known: Set<number>): number[] {
 }
 
 function rowsFromProc(): Row[] {
-  return fs.readdirSync('/proc').flatMap((name) => {
-    if (!/^\d+$/.test(name)) return [];
-    try {
-      const stat = fs.readFileSync(`/proc/${name}/stat`, 'utf8');
-      return toRow(`${name} ${stat.slice(stat.lastIndexOf(')') + 2)}`);
-    } catch {
-      return [];
-    }
+  return listedInProc().flatMap((pid) => {
+    const stat = readInProc(pid, 'stat');
+    return stat === undefined ? [] : toRow(`${pid} ${stat.slice(stat.lastIndexOf(')') + 2)}`);
   });
+}
+
+function listedInProc(): string[] {
+  return fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+}
+
+/** Undefined for a process that has just ended, or is another user's. */
+function readInProc(pid: string, file: 'stat' | 'environ'): string | undefined {
+  try {
+    return fs.readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  } catch {
+    return undefined;
+  }
 }
 
 function rowsFromPs(): Row[] {
