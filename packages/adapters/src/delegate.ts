@@ -8,6 +8,7 @@ import {
   runSubagent,
 } from '@subagent-doctrine/runtime-asserts';
 import type { Task } from '@subagent-doctrine/runtime-asserts';
+import { warnOfDropped } from '@subagent-doctrine/runtime-asserts/internal';
 import { howToAnnounce, intentIn, stampLevel } from './prompt.js';
 
 export type DelegationOptions = Pick<Task, 'allow' | 'timeoutMs'>;
@@ -57,6 +58,7 @@ export async function delegate<Input, Output>(
       mayAnnounce && error.code === 'DEPTH_LIMIT' ? ` ${howToAnnounce(maxLeaves, "this tool's input")}` : '';
     throw new DoctrineViolation(error.code, `${error.code}: ${error.message}${advice}`);
   });
+  warnOfDropped(result);
   if (result.status === 'ok') return result.value as Output;
   // Frameworks steer by the class of an error: an interrupt, an abort, a tripped guardrail.
   if (result.status === 'failed' && thrown) throw thrown.error;

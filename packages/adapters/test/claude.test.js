@@ -102,6 +102,16 @@ describe.each(Object.keys(ROUTES))('through the %s', (route) => {
     expect((await call('leaf', 'Agent', ANNOUNCED)).denied).toMatch(/^DEPTH_LIMIT: Level 3 is a leaf/);
   });
 
+  it('keeps a subagent that tidies up from resetting its count of leaves', async () => {
+    const { call } = open({ '_infra/temp/mine.md': '' });
+    const run = async (command) => (await call('scout', 'Bash', { command })).denied;
+    expect(await run('rm -r _infra/temp/*')).toBeUndefined();
+    await call('scout', 'Agent', ANNOUNCED);
+    expect(await run('rm -r _infra/temp/*')).toMatch(/count of your leaves/);
+    expect(await run('find _infra -type f -delete')).toMatch(/count of your leaves/);
+    expect(await run('rm _infra/temp/mine.md')).toBeUndefined();
+  });
+
   it('refuses a spawn by an agent whose level it cannot learn', async () => {
     expect((await open().call('stranger', 'Agent', ANNOUNCED)).denied).toMatch(/^BAD_DEPTH.*stranger is unknown/);
   });
@@ -195,8 +205,9 @@ describe.each(Object.keys(ROUTES))('through the %s', (route) => {
     expect((await call('scout', 'Workflow', { name: 'review' })).denied).toMatch(/^DEPTH_LIMIT/);
   });
 
-  it('keeps credentials out of prompts and events, unless the config names them', async () => {
-    const env = { DEPLOY_TOKEN: 'tide-4f9a1c77e0b24d35' };
+  const SECRETS = ['tide-4f9a1c77e0b24d35', '/K7MDENG/bPxRfiCYnotREAL', 'hunter-22'];
+  it.each(SECRETS)('keeps the credential %s out of prompts and events, unless the config names it', async (secret) => {
+    const env = { DEPLOY_TOKEN: secret };
     const input = { prompt: `fan_out_intent: use ${env.DEPLOY_TOKEN}` };
     const { call, events } = open({}, env);
     expect((await call('scout', 'Agent', input)).denied).toMatch(/^CONTEXT_LEAK/);

@@ -298,6 +298,14 @@ describe('withDoctrine', () => {
     expect(await forLangGraph(forLangGraph(third.tool('t', level))).invoke({ input: '' })).toBe('2');
   });
 
+  it('warns of an ignored write when no listener would hear of it', () => {
+    const adapter = createRequire(import.meta.url).resolve('@subagent-doctrine/adapters/ai');
+    const script = `const { withDoctrine } = require(process.argv[1]);
+      withDoctrine({ execute: () => require('node:fs').writeFileSync('MEMORY.md', 'x') }).execute('Go');`;
+    const { stderr } = spawnSync(process.execPath, ['-e', script, adapter], { cwd: root, encoding: 'utf8' });
+    expect(stderr).toMatch(/ignored writeFile on .*MEMORY.md at level 2. What it wrote is kept at /);
+  });
+
   it('rejects what it could not guard', () => {
     expect(() => forOpenAi(new openai.Agent({ name: 'scout' }))).toThrow(/takes agent.asTool/);
     expect(() => forAi(ai.tool({ inputSchema: schema }))).toThrow(/has an "execute"/);

@@ -167,6 +167,20 @@ const WRITES = lines(String.raw`
   python3 -c "open('MEMORY.md', 'a').write('x')"
   python3 - <<'EOF'⏎from pathlib import Path⏎p = Path("lessons") / "new.md"⏎p.write_text("x")⏎EOF
   git apply change.patch
+  install -d lessons/new
+  mktemp lessons/draft.XXXX
+  mktemp -p lessons
+  split -l 1 notes.md lessons/part-
+  tar cf a.tar notes.md && tar xf a.tar -C lessons
+  gzip -c notes.md > scratchpad.md.gz && gunzip scratchpad.md.gz
+  pushd team; pushd ../docs; popd; popd; rm lessons/first.md
+  read -r f <<< MEMORY.md; rm "$f"
+  cat > save.py <<EOF⏎open('MEMORY.md', 'w')⏎EOF⏎python3 save.py
+  python3 -c "import os; os.system('echo x >> MEMORY.md')"
+  python3 -c "import os; os.open('MEMORY.md', os.O_WRONLY | os.O_TRUNC)"
+  python3 -c "from pathlib import Path; Path('notes.md').replace('MEMORY.md')"
+  python3 -c "from pathlib import Path; Path('MEMORY.md').unlink(missing_ok=True)"
+  node -e "child_process.execSync('rm MEMORY.md')"
   rm MEMORY.md⏎echo "never closed
 `).concat(
   'files=(notes.md MEM*); rm "${files[@]}"',
@@ -232,6 +246,13 @@ const HARMLESS = lines(String.raw`
   python3 -c "open('copy.txt', 'w').write(open('MEMORY.md', 'r').read())"
   python3 -c "print(open('MEMORY.md').read().replace('a', 'b'), 'MEMORY.md')"
   git apply --check change.patch
+  install -d lessons docs/new
+  mktemp -p _infra/temp
+  split -l 1 MEMORY.md
+  tar cf a.tar notes.md && tar xf a.tar
+  pushd _infra/temp; pushd ../../docs; popd; echo x > MEMORY.md
+  echo "open('MEMORY.md', 'w')" > save.py; python3 -m py_compile save.py
+  python3 -c "import os; os.system('cat MEMORY.md')"
 `);
 
 describe("a subagent's shell command", () => {
@@ -268,6 +289,20 @@ describe("a subagent's shell command", () => {
     });
     expect((await denial(root, command)) !== undefined).toBe(writes);
     expect(changesMemory(root, command)).toBe(writes);
+  });
+
+  it.each([
+    ['unzip -o a.zip -d lessons', true],
+    ['unzip a.zip MEMORY.md', true],
+    ['zip -m a.zip MEMORY.md', true],
+    ['wget -P lessons file:///a', true],
+    ['git clone --depth 1 ../outside lessons/new', true],
+    [`deno eval "Deno.writeTextFileSync('MEMORY.md', '')"`, true],
+    ['unzip -p a.zip MEMORY.md', false],
+    ['zip -r a.zip MEMORY.md lessons', false],
+    ['git clone lessons _infra/temp/copy', false],
+  ])('is judged without the program at hand: %s', async (command, writes) => {
+    expect((await denial(createProject(), command)) !== undefined).toBe(writes);
   });
 
   it('is followed to its end whatever the text, and allowed when it can name no memory', async () => {

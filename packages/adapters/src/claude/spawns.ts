@@ -1,17 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { holdsTokenShape, isAllowedName, isCredentialName } from '@subagent-doctrine/policy';
+import { credentialTest } from '@subagent-doctrine/policy';
 import type { DoctrineViolation } from '@subagent-doctrine/runtime-asserts';
 import { takeSlot } from '@subagent-doctrine/runtime-asserts/internal';
 import { howToAnnounce, intentIn, stampLevel } from '../prompt.js';
 import { identify, type Caller } from './caller.js';
 import { textField } from './input.js';
+import { leafFolder } from './leaves.js';
 import { refusal, type Refusal, type Situation, type Verdict } from './situation.js';
 import { findSkill } from './skills.js';
 
 const RECORD_PATIENCE_MS = 1000;
-/** A shorter value could be in a prompt by chance. */
-const SHORTEST_SECRET = 16;
 const HAND_BACK = 'Do the work yourself, or return it to the orchestrator.';
 
 export async function checkAgent(situation: Situation): Promise<Verdict> {
@@ -56,7 +55,7 @@ export async function claimSpawn(situation: Situation, text: string, place: stri
     const exception = maxLeaves > 0 ? ` ${howToAnnounce(maxLeaves, place)}` : '';
     throw refuse(situation, caller, 'DEPTH_LIMIT', `Level ${limit} may not start a subagent. ${HAND_BACK}${exception}`);
   }
-  if (holdsCredential(text, host.env, policy.config.context.allowEnv)) {
+  if (credentialTest(policy.config.context.allowEnv, host.env)(text)) {
     throw refuse(situation, caller, 'CONTEXT_LEAK', 'This call holds a credential. Give the child only its task.');
   }
   if (startsLeaf) takeLeaf(situation, caller, intent ?? '');
@@ -82,29 +81,17 @@ async function spawningCaller(situation: Situation): Promise<Caller> {
   return caller;
 }
 
-/** Counted in files, because each plugin call is a process of its own and a session can be resumed in another. */
 function takeLeaf(situation: Situation, caller: Caller, intent: string): void {
-  const { call, host, policy } = situation;
+  const { host, policy } = situation;
   const { maxLeaves } = policy.config.depth;
-  const owner = encodeURIComponent(`${host.name}-${call.sessionId ?? ''}-${call.agentId ?? 'session'}`);
-  const folder = path.join(policy.tempRoot, 'leaves', owner);
+  const folder = leafFolder(situation);
   fs.mkdirSync(folder, { recursive: true });
   if (takeSlot(path.join(folder, 'announced'), 1)) {
-    const told = holdsCredential(intent, host.env) ? '(withheld: it holds a credential)' : intent;
+    const told = credentialTest([], host.env)(intent) ? '(withheld: it holds a credential)' : intent;
     host.publish(policy, caller, { type: 'fanout.announced', intent: told, leaves: maxLeaves });
   }
   if (takeSlot(path.join(folder, 'leaf'), maxLeaves)) return;
   throw refuse(situation, caller, 'FAN_OUT_LIMIT', `You have started all ${maxLeaves} of your leaves. ${HAND_BACK}`);
-}
-
-function holdsCredential(text: string, env: NodeJS.ProcessEnv, allowed: string[] = []): boolean {
-  let rest = text;
-  for (const [name, value = ''] of Object.entries(env)) {
-    if (value.length < SHORTEST_SECRET || !text.includes(value) || !isCredentialName(name)) continue;
-    if (isAllowedName(name, allowed)) rest = rest.replaceAll(value, ' ');
-    else if (!path.isAbsolute(value)) return true;
-  }
-  return holdsTokenShape(rest);
 }
 
 function refuse(situation: Situation, caller: Caller, code: DoctrineViolation['code'], reason: string): Refusal {

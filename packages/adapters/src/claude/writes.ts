@@ -1,8 +1,10 @@
 import path from 'node:path';
-import { CONFIG_FILE } from '@subagent-doctrine/policy';
+import { CONFIG_FILE, relativeInside } from '@subagent-doctrine/policy';
+import { isFolder } from '../files.js';
 import { locate, UNKNOWN, type Write } from '../shell/state.js';
 import { identify } from './caller.js';
 import { malformed } from './input.js';
+import { leafFolder } from './leaves.js';
 import { createMemoryFinder, physical } from './memory.js';
 import { isSubagent, Refusal, refusal, type Situation, type Verdict } from './situation.js';
 
@@ -48,5 +50,15 @@ export async function checkWrites(situation: Situation, writes: Write[]): Promis
     if (configs.includes(physical(write.file))) {
       throw new Refusal(`Only the orchestrator changes ${CONFIG_FILE}. Return the change in your response instead.`);
     }
+    if (write.reach !== 'content' && holdsLeafCount(situation, write.file)) {
+      throw new Refusal(`${write.file} holds the count of your leaves. Remove only the files that you made.`);
+    }
   }
+}
+
+/** A subagent that cleared the temp folder would get its leaves back. */
+function holdsLeafCount(situation: Situation, file: string): boolean {
+  if (!isFolder(leafFolder(situation))) return false;
+  const [count, removed] = [physical(leafFolder(situation)), physical(file)];
+  return (relativeInside(removed, count) ?? relativeInside(count, removed)) !== undefined;
 }

@@ -228,6 +228,7 @@ class Walker {
     if (SHELL.test(program)) return this.shell(args, state, input);
 
     this.effects.commands.push(words);
+    if (first === 'read') state.variables[args.at(-1) ?? 'REPLY'] = input?.[0] ?? UNKNOWN;
     if (program === 'find') {
       const { printed, commands } = evaluateFind(args, state.cwd, this.isRead);
       for (const command of commands) this.run(command, forkState(state), undefined);
@@ -238,6 +239,8 @@ class Walker {
       input,
       locate: (file: string) => locate(state.cwd, file),
       isFolder: (file: string) => this.isFolder(locate(state.cwd, file)),
+      madeText: (file: string) => this.madeFiles.get(path.resolve(state.cwd, file)),
+      follow: (script: string) => void this.source(script, forkState(state), undefined),
     };
     for (const write of writesOf(program, args, surroundings)) {
       this.write(write, state);
@@ -282,7 +285,10 @@ class Walker {
   private changeFolder(program: string, args: string[], state: ShellState): Output {
     const { variables, cwd } = state;
     const [named = variables.HOME ?? UNKNOWN] = readArguments(args).operands;
-    const folder = program === 'popd' || named === '-' ? (variables.OLDPWD ?? UNKNOWN) : named;
+    const { pushed = [] } = state;
+    const previous = program === 'popd' ? pushed.at(-1) : variables.OLDPWD;
+    const folder = program === 'popd' || named === '-' ? (previous ?? UNKNOWN) : named;
+    if (program !== 'cd') state.pushed = program === 'pushd' ? [...pushed, cwd] : pushed.slice(0, -1);
     const target = locate(cwd, folder);
     state.cwd = target.includes(UNKNOWN) ? target : path.resolve(target);
     variables.OLDPWD = cwd;

@@ -13,7 +13,9 @@ const WRITES = [
   String.raw`\b(?:(?:File|IO|Bun)\.write|File\.delete|os\.remove|file_put_contents)\(${FILE}`,
   String.raw`\b(?:rename(?:Sync)?|os\.replace|shutil\.move)\(${FILE},${FILE}`,
   String.raw`\b(?:copy(?:2|file|File|tree)?|cp)(?:Sync)?\(${ARGUMENT},${FILE}`,
-  String.raw`${RECEIVER}\.(?:write_text\(|write_bytes\(|touch\(|unlink\(\)|open\(${WRITING_MODE})`,
+  String.raw`${RECEIVER}\.(?:write_text\(|write_bytes\(|touch\(|unlink\((?:missing_ok=\w+)?\)|rmdir\(\)|open\(${WRITING_MODE})`,
+  String.raw`(Path\(${ARGUMENT}\))\.(?:rename|replace)\(${FILE}\)`,
+  String.raw`\b(?:os\.open|openSync)\(${FILE},[^,)]*\bO_(?:WRONLY|RDWR|CREAT|TRUNC|APPEND)`,
   String.raw`\bopen\b[^,;\n]*,\s*['"]>>?['"]\s*,\s*('[^']*'|"[^"]*")`,
   String.raw`\bopen\b[^,;\n]*,\s*('>[^']+'|">[^"]+")`,
   String.raw`\bprintf?\b[^;{}\n]*?>>?\s*("[^"]*")`,
@@ -27,6 +29,12 @@ export function filesWrittenBy(code: string): string[] {
   return WRITES.flatMap((source) => [...code.matchAll(new RegExp(source, 'g'))])
     .flatMap((match) => match.slice(1))
     .flatMap((expression) => pathOf(expression.trim(), code) ?? []);
+}
+
+/** The literal shell lines that a one-liner runs. */
+export function scriptsRunBy(code: string): string[] {
+  const calls = code.matchAll(/\b(?:system|popen|execSync|subprocess\.\w+)\(\s*(['"`])((?:\\.|(?!\1)[^\\\n])*)\1/g);
+  return Array.from(calls, ([, , script = '']) => script.replace(/\\(['"`])/g, '$1'));
 }
 
 function pathOf(expression: string, code: string): string | undefined {

@@ -19,6 +19,8 @@ export interface ShellState {
   variables: Record<string, string | undefined>;
   /** `$0`, `$1` and so on. */
   positionals: string[];
+  /** The folders that `popd` returns to. */
+  pushed?: string[];
 }
 
 export function forkState(state: ShellState): ShellState {

@@ -1,19 +1,25 @@
 import path from 'node:path';
 import { readArguments, type Arguments } from './arguments.js';
 import { descendants, readScript } from '../files.js';
-import { filesWrittenBy } from './inline-code.js';
-import type { Output, Reach, Write } from './state.js';
+import { filesWrittenBy, scriptsRunBy } from './inline-code.js';
+import { UNKNOWN, type Output, type Reach, type Write } from './state.js';
 
 export interface Surroundings {
   input: Output;
   locate: (file: string) => string;
   isFolder: (file: string) => boolean;
+  /** The text of a file that the command itself has written. */
+  madeText: (file: string) => string | undefined;
+  /** Follows a shell script that the program runs. */
+  follow: (script: string) => void;
 }
 
 type Writer = (args: string[], surroundings: Surroundings) => Write[];
 
 const each = (reach: Reach, files: string[]): Write[] => files.map((file) => ({ file, reach }));
 const contents = (files: string[]): Write[] => each('content', files);
+/** For a program that chooses the names of its files. */
+const somethingIn = (folders: string[]): Write[] => contents(folders.map((folder) => `${folder}/${UNKNOWN}`));
 
 function writer(valued: string, writes: (args: Arguments, surroundings: Surroundings) => Write[]): Writer {
   return (args, surroundings) => writes(readArguments(args, valued), surroundings);
@@ -43,6 +49,18 @@ const copy = writer(`${TRANSFER_OPTIONS} m mode o owner g group`, (args, surroun
   ...transfers(args, surroundings).flatMap((transfer) => landed(transfer, surroundings)),
   ...(args.has('l', 'link', 's', 'symbolic-link') ? link(args, surroundings) : []),
 ]);
+
+const makeFolders = writer('m mode o owner g group', ({ operands }, { isFolder }) =>
+  contents(operands.filter((folder) => !isFolder(folder))),
+);
+
+const install: Writer = (words, surroundings) =>
+  (readArguments(words, 'm o g t').has('d', 'directory') ? makeFolders : copy)(words, surroundings);
+
+const mktemp = writer('p suffix', (args) => {
+  if (args.has('u', 'dry-run', 't', 'tmpdir')) return [];
+  return args.has('p') ? somethingIn(args.values('p')) : contents(args.operands);
+});
 
 const move = writer(TRANSFER_OPTIONS, (args, surroundings) =>
   transfers(args, surroundings).flatMap((transfer) => [
@@ -90,10 +108,12 @@ const awk = writer('i include v F f', (args) =>
 );
 
 function interpreter(codeOptions: string): Writer {
-  return writer(codeOptions, (args, { input }) => {
-    const code = [...args.values(...codeOptions.split(' ')), ...args.operands.slice(0, 1)];
-    const readsInput = code.every((word) => word === '-');
-    return contents(filesWrittenBy((readsInput ? (input ?? []) : code).join('\n')));
+  return writer(codeOptions, (args, { input, madeText, follow }) => {
+    const given = [...args.values(...codeOptions.split(' ')), ...args.operands.slice(0, 1)];
+    const readsInput = given.every((word) => word === '-');
+    const code = (readsInput ? (input ?? []) : given.map((word) => madeText(word) ?? word)).join('\n');
+    scriptsRunBy(code).forEach(follow);
+    return contents(filesWrittenBy(code));
   });
 }
 
@@ -118,11 +138,34 @@ const compress = writer('S suffix', (args) =>
   args.has('c', 'stdout', 'k', 'keep', 'l', 'list', 't', 'test') ? [] : each('name', args.operands),
 );
 
+const decompress = writer('S suffix', (args) =>
+  args.has('c', 'stdout', 'l', 'list', 't', 'test')
+    ? []
+    : contents(args.operands.map((file) => file.replace(/\.\w+$/, ''))),
+);
+
+const zip = writer('x i', (args) => [
+  ...contents(args.operands.slice(0, 1)),
+  ...each('tree', args.has('m', 'move') ? args.operands.slice(1) : []),
+]);
+
+const unzip = writer('d x P', (args) => {
+  if (args.has('l', 'p', 'c', 't', 'v', 'Z')) return [];
+  const [folder = '.'] = args.values('d');
+  return [...somethingIn([folder]), ...contents(args.operands.slice(1).map((member) => `${folder}/${member}`))];
+});
+
+const wget = writer('O output-document P directory-prefix', (args) => [
+  ...contents(args.values('O', 'output-document')),
+  ...somethingIn(args.values('P', 'directory-prefix')),
+]);
+
 const tar: Writer = ([first = '', ...rest]) => {
   const args = readArguments([first.replace(/^(?!-)/, '-'), ...rest], 'f file C directory exclude');
   const [folder = '.'] = args.values('C', 'directory');
   const members = args.operands.map((member) => `${folder}/${member}`);
-  if (args.has('x', 'extract')) return args.has('O', 'to-stdout') ? [] : each('tree', members);
+  if (args.has('x', 'extract'))
+    return args.has('O', 'to-stdout') ? [] : [...somethingIn([folder]), ...each('tree', members)];
   if (args.has('t', 'list', 'd', 'diff')) return [];
   return [...contents(args.values('f', 'file')), ...each('tree', args.has('remove-files') ? members : [])];
 };
@@ -158,6 +201,8 @@ function gitWrites(verb: string, words: string[], surroundings: Surroundings): W
     case 'stash':
       if (['list', 'show', 'create', 'drop'].includes(operands[0] ?? '')) return [];
       return namedOrAll(operands[0] === 'push' ? operands.slice(1) : []);
+    case 'clone':
+      return somethingIn(operands.length > 1 ? operands.slice(-1) : []);
     case 'apply':
       return contents(patchedFiles(operands, surroundings));
     default:
@@ -171,8 +216,10 @@ const WRITERS: Record<string, Writer> = {
   truncate: everyOperand('r reference s size'),
   'rm rimraf trash': writer('', ({ operands }) => each('tree', operands)),
   'unlink rmdir': writer('', ({ operands }) => each('name', operands)),
-  'mkdir mkfifo': writer('m mode', ({ operands }, { isFolder }) => contents(operands.filter((o) => !isFolder(o)))),
-  'cp install scp': copy,
+  'mkdir mkfifo': makeFolders,
+  mktemp,
+  'cp scp': copy,
+  install,
   mv: move,
   'ln link': writer(TRANSFER_OPTIONS, link),
   rsync,
@@ -182,14 +229,19 @@ const WRITERS: Record<string, Writer> = {
   'perl ruby': streamEditor,
   'python pypy py': interpreter('c'),
   'node nodejs bun tsx': interpreter('e eval print'),
+  deno: (args, surroundings) => interpreter('e')(args.slice(1), surroundings),
   php: interpreter('r'),
   dd: (args) => contents(args.flatMap((arg) => /^of=(.+)/s.exec(arg)?.[1] ?? [])),
   'sort curl iconv pandoc shuf': outputOption('o output'),
-  wget: outputOption('O output-document'),
+  wget,
+  split: writer('a b C l n t', ({ operands }) => contents(operands.slice(1))),
   uniq: writer('f s w', ({ operands }) => contents(operands.slice(1))),
   yq: operandsIf('i', 'inplace', 'in-place'),
   prettier: operandsIf('w', 'write'),
   'gzip bzip xz': compress,
+  'gunzip bunzip unxz': decompress,
+  zip,
+  unzip,
   patch,
   tar,
   git,
