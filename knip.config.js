@@ -2,12 +2,12 @@ import manifest from './package.json' with { type: 'json' };
 
 /** @type {import('knip').KnipConfig} */
 export default {
-  // Fixtures are projects to analyse, and the Claude SDK's tests have an install of their own.
-  ignore: ['fixtures/**', 'packages/*/test/fixtures/**', 'packages/adapters/test/claude-sdk/**'],
+  // Fixtures are projects to analyse, and the other two have installs of their own.
+  ignore: ['fixtures/**', 'packages/*/test/fixtures/**', 'packages/adapters/test/claude-sdk/**', 'bench/peers/**'],
   ignoreBinaries: ['bwrap', 'mypy', 'ruff'],
   workspaces: {
     '.': {
-      entry: ['bench/*.js'],
+      entry: ['bench/*.js', 'bench/lint/{job.js,peak-memory.cjs}'],
       // The root repeats the packages' dependencies for installs from git. A test starts oxlint by its path.
       ignoreDependencies: [...Object.keys(manifest.dependencies), 'oxlint'],
     },

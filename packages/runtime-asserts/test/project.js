@@ -8,7 +8,7 @@ import { onTestFinished } from 'vitest';
 import { programFor } from './kit.mjs';
 
 export const MEMORY = '# Memory\n';
-export const REGISTER = fileURLToPath(new URL('../dist/register.js', import.meta.url));
+const REGISTER = fileURLToPath(new URL('../dist/register.js', import.meta.url));
 
 const FILES = { 'MEMORY.md': MEMORY, 'lessons/a.md': 'Measure twice.\n', 'notes.txt': 'Not memory.\n' };
 

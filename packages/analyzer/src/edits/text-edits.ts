@@ -8,7 +8,7 @@ export interface TextEdit {
 
 export const insertion = (at: number, text: string, rank = 0): TextEdit => ({ start: at, end: at, text, rank });
 
-export function inOrder(edits: readonly TextEdit[]): TextEdit[] {
+function inOrder(edits: readonly TextEdit[]): TextEdit[] {
   return edits.toSorted((a, b) => a.start - b.start || a.end - b.end || (a.rank ?? 0) - (b.rank ?? 0));
 }
 
