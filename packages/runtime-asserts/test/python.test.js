@@ -74,14 +74,26 @@ test.each([
   ['open("absent.txt")', 'ENOENT'],
   ['import subprocess; subprocess.run(["python3", "hermes_dispatch.py"])', 'DEPTH_LIMIT'],
   ['import os; os.system("python3 hermes_dispatch.py")', 'DEPTH_LIMIT'],
+  ['import os; os.posix_spawnp("python3", ["python3", "hermes_dispatch.py"], os.environ)', 'DEPTH_LIMIT'],
   ['import subagent_doctrine as doctrine; doctrine.announce_fan_out("six", 6)', 'FAN_OUT_LIMIT'],
 ])('uncaught, %s fails with %s', async (source, code) => {
   expect(await play(runPython, { args: [source] })).toMatchObject({ status: 'failed', error: { code } });
 });
 
-test('no env gives its processes a lower level', async () => {
-  const source = `import subprocess; subprocess.run("echo $SUBAGENT_DEPTH", shell=True, env={"SUBAGENT_DEPTH": "1"})`;
-  expect((await play(runPython, { args: [source] })).value).toBe(2);
+test.each([
+  'subprocess.run("echo $SUBAGENT_DEPTH", shell=True, env={"SUBAGENT_DEPTH": "1"})',
+  'os.environ["SUBAGENT_DEPTH"] = "1"; os.system("echo $SUBAGENT_DEPTH")',
+  'os.environ.clear(); os.system("echo $SUBAGENT_DEPTH")',
+  'os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", "echo $SUBAGENT_DEPTH"], {}), 0)',
+])('no env gives its processes a lower level: %s', async (line) => {
+  expect((await play(runPython, { args: [`import os, subprocess; ${line}`] })).value).toBe(2);
+});
+
+test('a spawn uses one leaf where subprocess could go through posix_spawn', async () => {
+  const source = `| import subprocess, subagent_doctrine as doctrine
+    | doctrine.announce_fan_out("one", 1)
+    | subprocess.run(["/bin/sh", "-c", "echo $SUBAGENT_DEPTH"], env=doctrine.subagent_env(), close_fds=False)`;
+  expect((await play(runPython, { args: [source] })).value).toBe(3);
 });
 
 test('the sitecustomize that the guard shadows still runs', async () => {

@@ -7,13 +7,13 @@ import functools
 import os
 import subprocess
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ._commands import spawns_in
 from ._depth import use_claim
 from ._environment import for_child, for_member, intended_child
-from ._scope import Scope, emit, own_scope
+from ._scope import HANDOFF_VARIABLE, Scope, config, emit, own_scope
 
 _POPEN_PARAMETERS = (
     "args",
@@ -36,8 +36,13 @@ def guard_processes() -> None:
     _patch(subprocess.Popen, "__init__", _start)
     _patch(subprocess.Popen, "wait", _collect)
     _patch(subprocess.Popen, "poll", _collect)
-    _patch(os, "system", _system)
+    _patch(os, "system", functools.partial(_system, _guard_variables()))
     _patch(os, "execve", _execve)
+    for name in ("posix_spawn", "posix_spawnp"):
+        if hasattr(os, name):
+            _patch(os, name, _posix_spawn)
+    # Popen would claim a spawn a second time on its way through posix_spawn.
+    vars(subprocess)["_USE_POSIX_SPAWN"] = False
 
 
 def _patch(owner: object, name: str, around: Callable[..., Any]) -> None:
@@ -93,12 +98,21 @@ def _finish(child: Scope | None, status: str) -> None:
         emit(child, "subagent.finished", status=status)
 
 
-def _system(original: Callable[[Any], int], command: Any) -> int:
-    if spawns_in(["sh", "-c", os.fsdecode(command)], os.environ) == 0:
+def _guard_variables() -> list[str | None]:
+    return [os.environ.get(name) for name in (config("depth")["env"], HANDOFF_VARIABLE, "NODE_OPTIONS", "PYTHONPATH")]
+
+
+def _system(at_start: list[str | None], original: Callable[[Any], int], command: Any) -> int:
+    if _guard_variables() == at_start and spawns_in(["sh", "-c", os.fsdecode(command)], os.environ) == 0:
         return original(command)
     status = subprocess.call(command, shell=True)
     # On POSIX, os.system() answers with a wait status.
     return status if os.name == "nt" else status << 8 if status >= 0 else -status
+
+
+def _posix_spawn(original: Callable[..., int], path: Any, argv: Sequence[Any], env: Any, **options: Any) -> int:
+    _, planned = _plan([os.fsdecode(word) for word in [path, *argv[1:]]], _text(env))
+    return original(path, argv, planned, **options)
 
 
 def _execve(original: Callable[..., None], path: Any, argv: Any, env: Mapping[Any, Any]) -> None:
