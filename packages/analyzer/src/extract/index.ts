@@ -41,6 +41,6 @@ export function extract(name: string, text: string): { summary: Summary; error?:
   return { summary, error };
 }
 
-export function emptySummary(name: string, text: string): Summary {
+function emptySummary(name: string, text: string): Summary {
   return new Extractor(name, text).file;
 }

@@ -26,7 +26,7 @@ export interface Link {
 }
 
 /** Whether an announcement or a guard for spawns lay on the way. */
-export type Arrival = 'plain' | 'announced' | 'guarded';
+type Arrival = 'plain' | 'announced' | 'guarded';
 
 const RUN_AS_MAIN = /require\.main|import\.meta\.main|process\.argv\[1\]/;
 

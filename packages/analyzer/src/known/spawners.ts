@@ -6,6 +6,10 @@ export const AGENT_TYPE_KEY = 'subagent_type';
 /** Where a tool call that is one object keeps the tool's input. */
 export const TOOL_INPUT_KEYS = ['input', 'arguments'];
 
+/** Callees that run the tool that they are given by name, whatever its input looks like. */
+export const TOOL_CALL =
+  /(?:call|invoke|run|use|exec|execute|dispatch|send|request)_?(?:native_?)?tool|^tool_?(?:call|use)$|^(?:call|invoke|use)$/i;
+
 /** Callees that look a tool up or compare its name, and run nothing. */
 export const NOT_A_TOOL_CALL =
   /^(?:is|has|get|find|match|includes|assert|expect|log|debug|info|warn|error|trace|register|define|describe|format|render|record|track|emit|on|set|add|push|t)(?:$|[A-Z_])|^tool$/;

@@ -27,6 +27,9 @@ const MAX_TRACE = 10;
 /** How far up the stack to look for the object or closure that a function is called on. */
 const MAX_CLIMB = 4;
 const MAX_VIRTUAL_TRACE = 3;
+const MAX_ALIKE_EDGES = 16;
+const MAX_FRUITLESS_STEPS = 200;
+const MANY_FILES = 15;
 const MANY_CALLERS = 8;
 const MAX_OPEN_TRACES = 150;
 
@@ -41,6 +44,7 @@ interface Search {
   giveUp?: () => boolean;
   isOver?: boolean;
   tried: Set<Edge>;
+  targets: Set<Fn>;
   steps: number;
   openTraces: number;
 }
@@ -49,6 +53,8 @@ interface Search {
 export class CallGraph {
   /** Everything that each call looked at so far may call. */
   readonly callees = new Map<Call, Value[]>();
+  /** The calls whose callee was not looked for to the end. */
+  readonly abandoned = new Set<Call>();
   /** The calls that a clue is handed to. */
   readonly clued = new Set<Call>();
   readonly #flow: Flow;
@@ -56,6 +62,7 @@ export class CallGraph {
   readonly #watchers = new Map<Fn, ((edge: Edge) => void)[]>();
   readonly #passed = new Map<Call, [Expr, Cargo][]>();
   readonly #edgesAt = new Map<Call, Edge[]>();
+  readonly #edgesBySite = new Map<Edge['site'], Map<Fn, Edge[]>>();
   readonly #asked = new Set<Call>();
 
   readonly #jobs: (() => void)[] = [];
@@ -132,9 +139,21 @@ export class CallGraph {
     this.#flow.track(fn, Cargo.callable);
   }
 
-  #addEdge(edge: Edge): void {
+  /** Edges under chosen callers feed other searches, so only so many are kept apart. The next stands for any caller. */
+  #addEdge(given: Edge): Edge | undefined {
+    const alike = cached(
+      cached(this.#edgesBySite, given.site, () => new Map<Fn, Edge[]>()),
+      given.target,
+      () => [],
+    );
+    if (alike.some(({ via, kind }) => kind === given.kind && (via === NO_CALLERS || via === given.via)))
+      return undefined;
+    const isExact = alike.length < MAX_ALIKE_EDGES && given.via.stack.length + given.via.sides.length <= MAX_TRACE;
+    const edge = isExact ? given : { ...given, via: NO_CALLERS };
+    alike.push(edge);
     append(this.#callers, edge.target, edge);
     for (const watcher of this.#watchers.get(edge.target) ?? []) this.#jobs.push(() => watcher(edge));
+    return edge;
   }
 
   /** Asking the callers about a callee that is a parameter is costly, so it waits until the callee is tracked. */
@@ -155,9 +174,17 @@ export class CallGraph {
       if (isNew) this.#advance(search, NO_CALLERS, values, []);
     } else {
       if (isNew) for (const value of values) search.found(value, NO_CALLERS);
-      if (asks) this.#askCallers(search, NO_CALLERS, values);
+      if (asks && this.#isWorthAsking(call, values)) this.#askCallers(search, NO_CALLERS, values);
     }
     return callees;
+  }
+
+  /** Not when a type has named the method, and not for each `get` or `delete` of a large project. */
+  #isWorthAsking({ callee }: Call, values: Value[]): boolean {
+    if (callee.kind !== 'member') return true;
+    const isTyped = callee.object.kind === 'ref' && callee.object.binding.type !== undefined;
+    if (isTyped && values.some((value) => value.kind === 'function' && value.fn.owner)) return false;
+    return !isBuiltinMethod(callee.name) || this.ev.codebase.filesMentioning(callee.name) <= MANY_FILES;
   }
 
   /** A receiver that many callers pass around is a service object, and a method's name is then enough to go by. The more callers, the more `namesakes` are accepted. */
@@ -177,10 +204,9 @@ export class CallGraph {
     this.callees.get(call)?.push(value);
 
     const target = value.kind === 'function' ? value.fn : asClass(value)?.node.construct;
-    if (!target || this.#edgesAt.get(call)?.some((edge) => edge.target === target && edge.via === via)) return;
-    const edge: Edge = { site: call, target, kind: 'call', args: call.args, via };
+    const edge = target && this.#addEdge({ site: call, target, kind: 'call', args: call.args, via });
+    if (!edge) return;
     append(this.#edgesAt, call, edge);
-    this.#addEdge(edge);
     for (const [argument, cargo] of this.#passed.get(call) ?? []) this.#trackParameter(edge, argument, cargo);
   }
 
@@ -195,6 +221,7 @@ export class CallGraph {
     if (isLibrary) for (const result of resultCargo(call, callees, argument, cargo)) this.#flow.track(call, result);
     if (!isNew || cargo === Cargo.package || (isLibrary ? runsNothing(call, callees) : !isCallable(cargo))) return;
 
+    if (isLibrary && cargo === Cargo.presumedHolder) return;
     if (!isLibrary && edges.every(({ target }) => onlyKeeps(target, call.args.indexOf(argument)))) return;
 
     const args = isLibrary ? callbackArguments(call) : undefined;
@@ -230,14 +257,18 @@ export class CallGraph {
   }
 
   #newSearch(call: Call, candidates: Search['candidates'], found: Search['found']): Search {
-    return { call, candidates, found, tried: new Set(), steps: 0, openTraces: 0 };
+    return { call, candidates, found, tried: new Set(), targets: new Set(), steps: 0, openTraces: 0 };
   }
 
   /** Takes the values that a trace adds to those known without it. */
   #advance(search: Search, trace: Trace, values: Value[], before: Value[]): void {
     const known = new Set(before.map(identify));
     const settle = (): void => {
-      for (const value of values) if (!known.has(identify(value))) search.found(value, trace);
+      for (const value of values) {
+        if (known.has(identify(value))) continue;
+        if (value.kind === 'function') search.targets.add(value.fn);
+        search.found(value, trace);
+      }
       this.#askCallers(search, trace, values);
     };
     const top = topOf(search.call.fn, trace);
@@ -277,6 +308,11 @@ export class CallGraph {
       if (!addNew(search.tried, edge) && (onStack || ++search.openTraces > MAX_OPEN_TRACES)) return;
       if (++search.steps % MANY_CALLERS === 0 && search.giveUp?.()) {
         search.isOver = true;
+        return;
+      }
+      if (search.steps - search.targets.size * 4 > MAX_FRUITLESS_STEPS) {
+        search.isOver = true;
+        if (search.giveUp) this.abandoned.add(search.call);
         return;
       }
       const longer = extend(trace, edge, onStack);

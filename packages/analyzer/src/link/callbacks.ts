@@ -65,7 +65,7 @@ export function onlyKeeps({ params }: Fn, position: number): boolean {
       return (
         into?.kind === 'entry' ||
         (into?.kind === 'binding' && into.role === 'member') ||
-        (into?.kind === 'call' && into.stores !== undefined)
+        (into?.kind === 'call' && (into.stores !== undefined || into === fn.owner?.superCall))
       );
     }) ?? false
   );

@@ -72,6 +72,10 @@ export class Codebase {
     return [...(this.#mentioning.get(name) ?? [])].sort(byName).flatMap((file) => file.mentions.get(name) ?? []);
   }
 
+  filesMentioning(name: string): number {
+    return this.#mentioning.get(name)?.size ?? 0;
+  }
+
   isMentioned(name: string): boolean {
     return this.#mentioning.has(name);
   }

@@ -4,6 +4,7 @@ import { Cargo, confirm, isCallable, isPresumed, UNWRAPPED, WRAPPED } from './ca
 import type { Evaluation } from './context.js';
 
 const COLLECTION = /(?:s|registry|map|list|table|queue)$/i;
+const DATA_NAME = /^(?:\w+(?:Id|_id)|id|name|text|message|content)$/;
 const CHOICE = new Set(['?:', '??', '||', '&&']);
 
 /** What the call graph does when the cargo arrives somewhere. */
@@ -54,6 +55,7 @@ export class Flow {
 
   #fromBinding(binding: Binding, cargo: Cargo): void {
     const { refs, role, name, fn } = binding;
+    if (cargo !== Cargo.clue && isData(binding)) return;
     for (const ref of refs) this.track(ref, cargo);
     if (role === 'variable' || (cargo === Cargo.presumedHolder && role === 'member' && !COLLECTION.test(name))) return;
     const isWhole =
@@ -144,4 +146,9 @@ function isHandedOn(expr: Expr, into: Entry | Exit): boolean {
 /** Whether the cargo may have come here by a mere name or by way of a holder. */
 function isDoubtful({ kind, into }: Expr): boolean {
   return kind === 'member' || kind === 'index' || into?.kind === 'entry' || into?.kind === 'exit';
+}
+
+/** A string by its type, or by a name that no function has. */
+function isData({ name, type, assignments }: Binding): boolean {
+  return type?.kind === 'literal' || (DATA_NAME.test(name) && assignments.every(({ value }) => value.kind === 'param'));
 }

@@ -34,6 +34,7 @@ export class Texts {
 
   /** The same text, with unknowns for what a caller could have filled in. */
   close(text: string): string {
+    if (this.isSettled(text)) return text;
     return text.replace(HOLES, (placeholder) => {
       const [hole] = this.holesIn(placeholder);
       if (!hole || hole.isSettled) return placeholder;

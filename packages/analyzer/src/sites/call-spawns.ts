@@ -2,7 +2,7 @@
 import type { CallSpawner } from '@subagent-doctrine/policy';
 import type { Call, Expr, Fn } from '../extract/summary.js';
 import { HANDLER_KEY } from '../known/collections.js';
-import { AGENT_TOOL_NAMES, AGENT_TYPE_KEY, NOT_A_TOOL_CALL, TOOL_INPUT_KEYS } from '../known/spawners.js';
+import { AGENT_TOOL_NAMES, AGENT_TYPE_KEY, NOT_A_TOOL_CALL, TOOL_CALL, TOOL_INPUT_KEYS } from '../known/spawners.js';
 import { calleeName, handlersIn } from '../link/callbacks.js';
 import { valuesOf, type Evaluation } from '../link/context.js';
 import { flatten, itemAt, property, slotsOf } from '../link/lists.js';
@@ -140,7 +140,7 @@ export function agentToolInput(ev: Evaluation, call: Call): ToolInput | undefine
   const isInput = (values: Value[]): boolean =>
     has(values, 'prompt') ||
     has(values, AGENT_TYPE_KEY) ||
-    (values.some((value) => value.kind === 'object' || isOpaque(value)) && /tool|^(?:call|invoke|use)$/i.test(callee));
+    (values.some((value) => value.kind === 'object' || isOpaque(value)) && TOOL_CALL.test(callee));
 
   const args = call.args.map((arg) =>
     arg.kind === 'template' && arg.parts.length > 1 ? [] : ev.evaluate(arg, ev.base),

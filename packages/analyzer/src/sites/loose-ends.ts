@@ -16,6 +16,8 @@ export function connectWorkers({ ev, graph }: Inquiry, calls: [Call, Value[]][])
 
 export function noteComputedCalls(inquiry: Inquiry, entries: ReadonlySet<Fn>): void {
   const { ev, graph } = inquiry;
+  for (const call of graph.abandoned)
+    inquiry.cannotTell(call, 'What it calls comes through more callers than the analyzer follows.');
   if (entries.size === 0) return;
   for (const { into: call } of ev.codebase.mentionsOf('import').filter(({ kind }) => kind === 'global')) {
     if (call?.kind === 'call' && ev.evaluate(call, ev.base).some(({ kind }) => kind === 'unknown')) {
