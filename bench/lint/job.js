@@ -4,7 +4,10 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 
 const require = createRequire(import.meta.url);
-const EDITS = 100;
+const MAX_EDITS = 100;
+const MIN_EDITS = 20;
+const EDITING_MS = 30_000;
+const WARM_UP = 3;
 
 const sources = () =>
   fs
@@ -49,8 +52,9 @@ const JOBS = {
       return performance.now() - start;
     };
     const added = [];
-    for (let edit = -10; edit < EDITS; edit++) {
-      const file = files[((edit + 10) * 7919) % files.length];
+    const deadline = performance.now() + EDITING_MS;
+    for (let edit = -WARM_UP; edit < (performance.now() < deadline ? MAX_EDITS : MIN_EDITS); edit++) {
+      const file = files[((edit + WARM_UP) * 7919) % files.length];
       const text = `${fs.readFileSync(file, 'utf8')}\nexport const edited = (text) => text.trim().slice(${edit});\n`;
       await time(plain, text, file);
       const cost = (await time(doctrine, text, file)) - (await time(plain, text, file));

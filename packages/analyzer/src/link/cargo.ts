@@ -1,5 +1,6 @@
 // What the flow is following at some point.
 import type { Expr } from '../extract/summary.js';
+import { AGENT_TOOL_NAMES, AGENT_TYPE_KEY, TOOL_INPUT_KEYS } from '../known/spawners.js';
 import type { Evaluation } from './context.js';
 import { isOpaque, type Frame, type Value } from './values.js';
 
@@ -44,8 +45,7 @@ export function confirm(ev: Evaluation, expr: Expr, cargo: Cargo): Cargo | undef
   const values = ev.evaluate(expr, ev.base);
   const isParameter = expr.kind === 'ref' && values.some((value) => value.kind === 'open' && value.path.length === 0);
   if (isParameter && cargo === Cargo.callable) return cargo;
-  if (cargo === Cargo.clue)
-    return values.some(({ kind }) => kind === 'constant' || kind === 'object') ? cargo : undefined;
+  if (cargo === Cargo.clue) return values.some(isClue) ? cargo : undefined;
   if (cargo === Cargo.package)
     return values.some(({ kind }) => kind !== 'constant' && kind !== 'unknown') ? cargo : undefined;
   if (isCallable(cargo)) {
@@ -60,6 +60,13 @@ export function confirm(ev: Evaluation, expr: Expr, cargo: Cargo): Cargo | undef
       ? value.entries.some(({ key }) => typeof key !== 'string')
       : value.kind === 'open' || value.kind === 'list';
   return cargo !== Cargo.outerHolder && values.some(isCollection) ? Cargo.presumedHolder : undefined;
+}
+
+function isClue(value: Value): boolean {
+  if (value.kind !== 'object') return value.kind === 'constant' && AGENT_TOOL_NAMES.has(value.value);
+  return value.entries.some(
+    ({ key }) => key === AGENT_TYPE_KEY || key === 'params' || TOOL_INPUT_KEYS.includes(key as string),
+  );
 }
 
 const isCode = ({ kind }: Value): boolean => kind === 'function' || kind === 'class' || kind === 'module';

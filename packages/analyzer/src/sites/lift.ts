@@ -70,7 +70,10 @@ export function lift<R extends Reading>(
     const gists = asked.get(step.fn) ?? new Set<string>();
     asked.set(step.fn, gists);
     const gist = `${reading.gist} ${open.map(({ fn, index, path }) => [fn.start, index, ...path].join()).join(' ')}`;
-    node.isRepeat = !addNew(gists, gist) || trace.stack.some(({ target }) => step.onStack && target === step.fn);
+    const times = step.onStack ? trace.stack.filter(({ target }) => target === step.fn).length : 0;
+    // A wrapper that is applied twice puts its closure on the stack twice, with no recursion.
+    const isRewrapped = times === 1 && step.fn.into?.kind === 'exit';
+    node.isRepeat = (!addNew(gists, gist) || times > 0) && !isRewrapped;
     if (node.isRepeat) continue;
     if (trace.stack.length + trace.sides.length >= MAX_WRAPPERS || nodes.length > MAX_READINGS) {
       inquiry.cannotTell(call, 'Its arguments come through more wrappers than the analyzer follows.');
