@@ -1,53 +1,21 @@
 import { functionMention, type Call, type Expr, type Fn } from '../extract/summary.js';
 import { isBuiltinMethod } from '../known/collections.js';
-import { addNew, append, cached, gather } from '../maps.js';
-
+import { addNew, append, cached } from '../maps.js';
 import { callbackArguments, calleeName, handlersIn, mayWrap, onlyKeeps, runsNothing } from './callbacks.js';
 import { Cargo, isCallable, WRAPPED } from './cargo.js';
 import { asClass } from './classes.js';
-import type { Evaluator } from './evaluator.js';
+import { Edges } from './edges.js';
 import { emitsFor } from './emitters.js';
+import type { Evaluator } from './evaluator.js';
 import { Flow } from './flow.js';
 import { readsOfGetter } from './getters.js';
-import {
-  classAround,
-  encloses,
-  extend,
-  framesOf,
-  isDecidedByCallers,
-  mayShareReceiver,
-  NO_CALLERS,
-  topOf,
-  type Edge,
-  type Trace,
-} from './trace.js';
-import { isNullish, isOpaque, type Frame, type Value } from './values.js';
+import { isOverridden, Search, type Quest } from './search.js';
+import { classAround, encloses, NO_CALLERS, type Edge, type Trace } from './trace.js';
+import { isNullish, isOpaque, type Value } from './values.js';
 
-const MAX_TRACE = 10;
-/** How far up the stack to look for the object or closure that a function is called on. */
-const MAX_CLIMB = 4;
-const MAX_VIRTUAL_TRACE = 3;
-const MAX_ALIKE_EDGES = 16;
-const MAX_FRUITLESS_STEPS = 200;
 const MANY_FILES = 15;
-const MANY_CALLERS = 8;
-const MAX_OPEN_TRACES = 150;
-
-/** The search for what one call runs: its callee, or one of its arguments. */
-interface Search {
-  call: Call;
-  candidates: (frame: Frame) => Value[];
-  found: (value: Value, via: Trace) => void;
-  /** It calls a method on `this` that a subclass overrides, so the receiver decides among the candidates. */
-  isVirtual?: boolean;
-  /** Asked after every so many callers. It may settle the search by other means, and then returns true. */
-  giveUp?: () => boolean;
-  isOver?: boolean;
-  tried: Set<Edge>;
-  targets: Set<Fn>;
-  steps: number;
-  openTraces: number;
-}
+/** Until this round of a search, only a class's methods are taken by their name. */
+const ROUND_OF_ANY_NAMESAKE = 4;
 
 /** Who calls what, worked out only as far as someone asks. */
 export class CallGraph {
@@ -58,35 +26,16 @@ export class CallGraph {
   /** The calls that a clue is handed to. */
   readonly clued = new Set<Call>();
   readonly #flow: Flow;
-  readonly #callers = new Map<Fn, Edge[]>();
-  readonly #watchers = new Map<Fn, ((edge: Edge) => void)[]>();
+  readonly #edges: Edges;
   readonly #passed = new Map<Call, [Expr, Cargo][]>();
-  readonly #edgesAt = new Map<Call, Edge[]>();
-  readonly #edgesBySite = new Map<Edge['site'], Map<Fn, Edge[]>>();
-  readonly #asked = new Set<Call>();
-
-  readonly #jobs: (() => void)[] = [];
-  /** Jobs that need to know that no more callers will turn up. */
-  readonly #lastJobs: (() => void)[] = [];
+  readonly #searched = new Set<Call>();
 
   constructor(private readonly ev: Evaluator) {
+    this.#edges = new Edges((fn) => this.#flow.track(fn, Cargo.callable));
     this.#flow = new Flow(ev, {
-      called: (call, cargo) => {
-        this.#resolve(call, true);
-        // A call that takes options may return what is called next, as in $({ env })`...`.
-        if (cargo === Cargo.package && (call.args[0]?.kind === 'object' || /^(?:\$|execa)/.test(calleeName(call))))
-          this.#flow.track(call, cargo);
-      },
-
+      called: (call, cargo) => this.#call(call, cargo),
       passed: (call, argument, cargo) => this.#pass(call, argument, cargo),
-      returned: (fn, cargo) => {
-        if (!this.#flow.isFirst(fn.exits, cargo)) return;
-        this.#watch(fn, ({ site, kind }) => {
-          const method = kind === 'callback' && site.kind === 'call' ? calleeName(site) : undefined;
-          if (method === undefined || method === 'then' || method === 'flatMap') this.#flow.track(site, cargo);
-          if (method === 'map' || method === 'flatMap' || method === 'from') this.#flow.track(site, WRAPPED[cargo]);
-        });
-      },
+      returned: (fn, cargo) => this.#return(fn, cargo),
     });
   }
 
@@ -96,36 +45,29 @@ export class CallGraph {
       if (typeof seed === 'string') this.#flow.trackName(seed, cargo);
       else this.#flow.track(seed, cargo);
     }
-    for (let job; ;) {
-      if (this.#flow.advance()) continue;
-      if (!(job = this.#jobs.pop() ?? this.#lastJobs.pop())) return;
-      job();
-    }
+    while (this.#flow.advance() || this.#edges.advance());
   }
 
   callersOf(fn: Fn): Edge[] {
-    if (!fn.parent) return [...this.#importsOf(fn), ...(this.#callers.get(fn) ?? [])];
+    if (!fn.parent) return [...this.#importsOf(fn), ...this.#edges.to(fn)];
     this.explore([fn], Cargo.callable);
     if (fn.isGetter) return readsOfGetter(this.ev, fn);
-    const edges = this.#callers.get(fn) ?? [];
+    const edges = this.#edges.to(fn);
     const indirect = edges.filter(({ via }) => via !== NO_CALLERS);
     if (indirect.length === 0) return edges;
+
     // Handing a function to project code counts as running it only when the real call was not found.
     const traced = new Set(indirect.flatMap(({ via }) => [...via.stack, ...via.sides].map(({ site }) => site)));
-    const isKeptBy = ({ target }: Edge): boolean =>
-      indirect.some(
-        ({ site }) =>
-          encloses(target, site.fn) || (target.owner !== undefined && classAround(site.fn) === target.owner),
-      );
-    return edges.filter(
-      ({ kind, site }) =>
-        kind !== 'callback' || site.kind === 'import' || !(traced.has(site) || this.#edgesAt.get(site)?.some(isKeptBy)),
-    );
+    const callsIt = ({ target }: Edge): boolean =>
+      indirect.some(({ site }) => encloses(target, site.fn) || (target.owner && classAround(site.fn) === target.owner));
+    const isReplaced = ({ kind, site }: Edge): boolean =>
+      kind === 'callback' && site.kind === 'call' && (traced.has(site) || this.#edges.calledAt(site).some(callsIt));
+    return edges.filter((edge) => !isReplaced(edge));
   }
 
   /** Records a way to run a function that no call shows, such as starting a script. */
   connect(site: Call, target: Fn): void {
-    this.#addEdge({ site, target, kind: 'callback', args: undefined, via: NO_CALLERS });
+    this.#edges.add({ site, target, kind: 'callback', args: undefined, via: NO_CALLERS });
   }
 
   #importsOf(top: Fn): Edge[] {
@@ -133,116 +75,104 @@ export class CallGraph {
     return sites.map((site) => ({ site, target: top, kind: 'import', args: [], via: NO_CALLERS }));
   }
 
-  #watch(fn: Fn, watcher: (edge: Edge) => void): void {
-    append(this.#watchers, fn, watcher);
-    for (const edge of this.#callers.get(fn) ?? []) this.#jobs.push(() => watcher(edge));
-    this.#flow.track(fn, Cargo.callable);
+  #call(call: Call, cargo: Cargo): void {
+    const callees = [...this.#resolve(call)];
+    if (addNew(this.#searched, call) && this.#isWorthAsking(call, callees))
+      this.#calleeSearch(call).start(callees, callees);
+    // A call that takes options may return what is called next, as in $({ env })`...`.
+    const takesOptions = call.args[0]?.kind === 'object' || /^(?:\$|execa)/.test(calleeName(call));
+    if (cargo === Cargo.package && takesOptions) this.#flow.track(call, cargo);
   }
 
-  /** Edges under chosen callers feed other searches, so only so many are kept apart. The next stands for any caller. */
-  #addEdge(given: Edge): Edge | undefined {
-    const alike = cached(
-      cached(this.#edgesBySite, given.site, () => new Map<Fn, Edge[]>()),
-      given.target,
-      () => [],
-    );
-    if (alike.some(({ via, kind }) => kind === given.kind && (via === NO_CALLERS || via === given.via)))
-      return undefined;
-    const isExact = alike.length < MAX_ALIKE_EDGES && given.via.stack.length + given.via.sides.length <= MAX_TRACE;
-    const edge = isExact ? given : { ...given, via: NO_CALLERS };
-    alike.push(edge);
-    append(this.#callers, edge.target, edge);
-    for (const watcher of this.#watchers.get(edge.target) ?? []) this.#jobs.push(() => watcher(edge));
-    return edge;
-  }
-
-  /** Asking the callers about a callee that is a parameter is costly, so it waits until the callee is tracked. */
-  #resolve(call: Call, askCallers: boolean): Value[] {
+  /** What a call calls, as far as that is known without asking its callers. */
+  #resolve(call: Call): Value[] {
     const isNew = !this.callees.has(call);
     const callees = cached(this.callees, call, () => []);
-    const asks = askCallers && addNew(this.#asked, call);
-    if (!isNew && !asks) return callees;
-    const search = this.#newSearch(
-      call,
-      (frame) => this.ev.callees(call.callee, frame),
-      (value, via) => this.#addCallee(call, value, via),
-    );
-    const values = search.candidates(this.ev.base);
-    search.isVirtual = call.callee.kind === 'member' && call.callee.object.kind === 'this' && isOverridden(values);
-    search.giveUp = () => this.#assumeByName(call, search.steps / MANY_CALLERS);
-    if (search.isVirtual) {
-      if (isNew) this.#advance(search, NO_CALLERS, values, []);
+    if (!isNew) return callees;
+    const values = this.ev.callees(call.callee, this.ev.base);
+    if (call.callee.kind === 'member' && call.callee.object.kind === 'this' && isOverridden(values)) {
+      this.#searched.add(call);
+      this.#calleeSearch(call).startVirtual(values);
     } else {
-      if (isNew) for (const value of values) search.found(value, NO_CALLERS);
-      if (asks && this.#isWorthAsking(call, values)) this.#askCallers(search, NO_CALLERS, values);
+      for (const value of values) this.#addCallee(call, value, NO_CALLERS);
     }
     return callees;
   }
 
+  #calleeSearch(call: Call): Search {
+    return new Search(this.ev, this.#edges, {
+      call,
+      candidates: (frame) => this.ev.callees(call.callee, frame),
+      found: (value, via) => this.#addCallee(call, value, via),
+      shortcut: (round) => this.#assumeByName(call, round),
+      abandoned: () => this.abandoned.add(call),
+    });
+  }
+
   /** Not when a type has named the method, and not for each `get` or `delete` of a large project. */
   #isWorthAsking({ callee }: Call, values: Value[]): boolean {
+    if (!values.some(({ kind }) => kind === 'open')) return false;
     if (callee.kind !== 'member') return true;
     const isTyped = callee.object.kind === 'ref' && callee.object.binding.type !== undefined;
     if (isTyped && values.some((value) => value.kind === 'function' && value.fn.owner)) return false;
     return !isBuiltinMethod(callee.name) || this.ev.codebase.filesMentioning(callee.name) <= MANY_FILES;
   }
 
-  /** A receiver that many callers pass around is a service object, and a method's name is then enough to go by. The more callers, the more `namesakes` are accepted. */
-  #assumeByName(call: Call, namesakes: number): boolean {
+  /** A receiver that many callers pass around is a service object, so the method's name will do. */
+  #assumeByName(call: Call, round: number): boolean {
     if (call.callee.kind !== 'member') return false;
     const { name } = call.callee;
-    if (isBuiltinMethod(name)) return !this.#edgesAt.has(call);
-    const methods = this.ev.codebase.mentionsOf(functionMention(name)).filter((fn) => fn.kind === 'function');
-    if (methods.length === 0 || methods.length > namesakes || (namesakes < 4 && methods.some(({ owner }) => !owner)))
-      return false;
-    for (const fn of methods) this.#addCallee(call, { kind: 'function', fn, frame: this.ev.base }, NO_CALLERS);
+    if (isBuiltinMethod(name)) return this.#edges.calledAt(call).length === 0;
+    const namesakes = this.ev.codebase.mentionsOf(functionMention(name)).filter((fn) => fn.kind === 'function');
+    if (namesakes.length === 0 || namesakes.length > round) return false;
+    if (round < ROUND_OF_ANY_NAMESAKE && namesakes.some(({ owner }) => !owner)) return false;
+    for (const fn of namesakes) this.#addCallee(call, { kind: 'function', fn, frame: this.ev.base }, NO_CALLERS);
     return true;
   }
 
   #addCallee(call: Call, value: Value, via: Trace): void {
     if (isNullish(value) || (isOpaque(value) && value.kind !== 'external' && via !== NO_CALLERS)) return;
     this.callees.get(call)?.push(value);
-
     const target = value.kind === 'function' ? value.fn : asClass(value)?.node.construct;
-    const edge = target && this.#addEdge({ site: call, target, kind: 'call', args: call.args, via });
-    if (!edge) return;
-    append(this.#edgesAt, call, edge);
-    for (const [argument, cargo] of this.#passed.get(call) ?? []) this.#trackParameter(edge, argument, cargo);
+    const edge = target && this.#edges.add({ site: call, target, kind: 'call', args: call.args, via });
+    if (edge) for (const [argument, cargo] of this.#passed.get(call) ?? []) this.#trackParameter(edge, argument, cargo);
   }
 
   #pass(call: Call, argument: Expr, cargo: Cargo): void {
-    const callees = this.#resolve(call, false);
+    const callees = this.#resolve(call);
     if (cargo === Cargo.clue) return void this.clued.add(call);
     const isNew = !this.#passed.get(call)?.some(([earlier, its]) => earlier === argument && its !== Cargo.package);
+    const mayRun = isNew && cargo !== Cargo.package && cargo !== Cargo.presumedHolder;
     append(this.#passed, call, [argument, cargo]);
-    const edges = this.#edgesAt.get(call) ?? [];
+
+    const edges = this.#edges.calledAt(call);
+    if (edges.length === 0) {
+      for (const result of resultCargo(call, callees, argument, cargo)) this.#flow.track(call, result);
+      if (mayRun && !runsNothing(call, callees)) this.#handToLibrary(call, argument);
+      return;
+    }
     for (const edge of edges) this.#trackParameter(edge, argument, cargo);
-    const isLibrary = edges.length === 0;
-    if (isLibrary) for (const result of resultCargo(call, callees, argument, cargo)) this.#flow.track(call, result);
-    if (!isNew || cargo === Cargo.package || (isLibrary ? runsNothing(call, callees) : !isCallable(cargo))) return;
+    if (!mayRun || !isCallable(cargo) || edges.every(({ target }) => onlyKeeps(target, call.args.indexOf(argument))))
+      return;
+    for (const value of this.ev.callees(argument, this.ev.base))
+      if (value.kind === 'function') this.connect(call, value.fn);
+  }
 
-    if (isLibrary && cargo === Cargo.presumedHolder) return;
-    if (!isLibrary && edges.every(({ target }) => onlyKeeps(target, call.args.indexOf(argument)))) return;
-
-    const args = isLibrary ? callbackArguments(call) : undefined;
-    const candidates = (frame: Frame): Value[] =>
-      isLibrary
-        ? handlersIn(this.ev, argument, frame)
-        : this.ev.callees(argument, frame).filter(({ kind }) => kind === 'function');
-    const search = this.#newSearch(call, candidates, (value, via) => {
-      if (value.kind !== 'function') return;
-      const emits = isLibrary ? emitsFor(this.ev, call) : [];
-      for (const site of emits)
-        this.#addEdge({
-          site,
-          target: value.fn,
-          kind: 'callback',
-          args: site.args.slice(1),
-          via: via === NO_CALLERS ? via : { stack: [], sides: [...via.stack, ...via.sides] },
-        });
-      if (emits.length === 0) this.#addEdge({ site: call, target: value.fn, kind: 'callback', args, via });
-    });
-    this.#advance(search, NO_CALLERS, candidates(this.ev.base), []);
+  /** A library runs what it is handed, at this call or, for a listener, wherever its event is emitted. */
+  #handToLibrary(call: Call, argument: Expr): void {
+    const quest: Quest = {
+      call,
+      candidates: (frame) => handlersIn(this.ev, argument, frame),
+      found: (value, via) => {
+        if (value.kind !== 'function') return;
+        const edge = { target: value.fn, kind: 'callback' } as const;
+        const emits = emitsFor(this.ev, call);
+        const earlier = via === NO_CALLERS ? via : { stack: [], sides: [...via.stack, ...via.sides] };
+        for (const site of emits) this.#edges.add({ ...edge, site, args: site.args.slice(1), via: earlier });
+        if (emits.length === 0) this.#edges.add({ ...edge, site: call, args: callbackArguments(call), via });
+      },
+    };
+    new Search(this.ev, this.#edges, quest).start(quest.candidates(this.ev.base));
   }
 
   #trackParameter({ target: { params }, args = [] }: Edge, argument: Expr, cargo: Cargo): void {
@@ -256,94 +186,24 @@ export class CallGraph {
     }
   }
 
-  #newSearch(call: Call, candidates: Search['candidates'], found: Search['found']): Search {
-    return { call, candidates, found, tried: new Set(), targets: new Set(), steps: 0, openTraces: 0 };
-  }
-
-  /** Takes the values that a trace adds to those known without it. */
-  #advance(search: Search, trace: Trace, values: Value[], before: Value[]): void {
-    const known = new Set(before.map(identify));
-    const settle = (): void => {
-      for (const value of values) {
-        if (known.has(identify(value))) continue;
-        if (value.kind === 'function') search.targets.add(value.fn);
-        search.found(value, trace);
-      }
-      this.#askCallers(search, trace, values);
-    };
-    const top = topOf(search.call.fn, trace);
-    if (!search.isVirtual || !isOverridden(values) || !classAround(top) || trace.stack.length >= MAX_VIRTUAL_TRACE)
-      return settle();
-    this.#forEachCaller(search, trace, top, true, before);
-    this.#ifNeverCalled(top, settle);
-  }
-
-  /** Reads the search's expression again for the callers of the functions whose parameters it depends on. */
-  #askCallers(search: Search, trace: Trace, values: Value[]): void {
-    const owners = new Set(gather(values, (value) => (value.kind === 'open' ? value.fn : [])));
-    if (
-      owners.size === 0 ||
-      trace.stack.length + trace.sides.length > MAX_TRACE ||
-      ++search.openTraces > MAX_OPEN_TRACES
-    )
-      return;
-    const top = topOf(search.call.fn, trace);
-    for (const owner of owners) {
-      const isBound = trace.sides.some(({ target }) => target === owner);
-      if (isBound) continue;
-      const aside = (): void => this.#forEachCaller(search, trace, owner, false, values);
-      const climbs =
-        owner === top || (trace.stack.length < MAX_CLIMB && isDecidedByCallers(this.ev, owner, top, trace));
-      if (!climbs) aside();
-      else this.#forEachCaller(search, trace, top, true, values);
-      if (climbs && owner !== top) this.#ifNeverCalled(top, aside);
-    }
-  }
-
-  /** For each caller, present or future. */
-  #forEachCaller(search: Search, trace: Trace, fn: Fn, onStack: boolean, before: Value[]): void {
-    this.#watch(fn, (edge) => {
-      if (search.isOver || (!onStack && !mayShareReceiver(this.ev, edge, trace))) return;
-      // One setter's call serves every stack that uses its object.
-      if (!addNew(search.tried, edge) && (onStack || ++search.openTraces > MAX_OPEN_TRACES)) return;
-      if (++search.steps % MANY_CALLERS === 0 && search.giveUp?.()) {
-        search.isOver = true;
-        return;
-      }
-      if (search.steps - search.targets.size * 4 > MAX_FRUITLESS_STEPS) {
-        search.isOver = true;
-        if (search.giveUp) this.abandoned.add(search.call);
-        return;
-      }
-      const longer = extend(trace, edge, onStack);
-      this.#advance(search, longer, search.candidates(framesOf(this.ev, longer)[0]), before);
-    });
-  }
-
-  #ifNeverCalled(fn: Fn, job: () => void): void {
-    this.#lastJobs.push(() => {
-      if (!this.#callers.get(fn)?.some(({ site }) => site.fn !== fn)) job();
+  #return(fn: Fn, cargo: Cargo): void {
+    if (!this.#flow.isFirst(fn.exits, cargo)) return;
+    this.#edges.watch(fn, ({ site, kind }) => {
+      const method = kind === 'callback' && site.kind === 'call' ? calleeName(site) : undefined;
+      if (method === undefined || method === 'then' || method === 'flatMap') this.#flow.track(site, cargo);
+      if (method === 'map' || method === 'flatMap' || method === 'from') this.#flow.track(site, WRAPPED[cargo]);
     });
   }
 }
 
-const isOverridden = (values: Value[]): boolean =>
-  new Set(gather(values, (value) => (value.kind === 'function' && value.fn.owner ? value.fn.owner : []))).size > 1;
-
 /** What a library's result may hold of its argument: a wrapped function, or the same things in another collection. */
 function resultCargo(call: Call, callees: Value[], argument: Expr, cargo: Cargo): Cargo[] {
   if (isCallable(cargo) || cargo === Cargo.package) {
-    return argument === call.args[0] && callees.some((callee) => callee.kind === 'external' && mayWrap(call, callee))
-      ? [cargo]
-      : [];
+    const wraps = callees.some((callee) => callee.kind === 'external' && mayWrap(call, callee));
+    return wraps && argument === call.args[0] ? [cargo] : [];
   }
   const name = calleeName(call);
   if (name === 'entries') return [Cargo.outerHolder];
   if (name === 'Map') return [Cargo.holder, cargo];
   return /^(?:values|assign|freeze|from|Set|all|resolve|concat)$/.test(name) ? [cargo] : [];
-}
-
-function identify(value: Value): unknown {
-  if (value.kind === 'external') return `${value.module}:${value.name}`;
-  return value.kind === 'function' ? value.fn : value.kind === 'class' ? value.node : value;
 }

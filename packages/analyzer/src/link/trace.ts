@@ -28,6 +28,11 @@ export interface Trace {
 
 export const NO_CALLERS: Trace = { stack: [], sides: [] };
 
+/** The most callers that an edge may depend on. */
+export const MAX_TRACE = 10;
+
+export const lengthOf = ({ stack, sides }: Trace): number => stack.length + sides.length;
+
 export function extend({ stack, sides }: Trace, edge: Edge, onStack: boolean): Trace {
   const { via } = edge;
   if (onStack) return { stack: [...stack, edge, ...via.stack], sides: [...sides, ...via.sides] };

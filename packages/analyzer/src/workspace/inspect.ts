@@ -138,7 +138,7 @@ function analyzeShare({ workspace, owns, isInner }: Share, onProgress?: OnProgre
     spawns,
     memoryWrites,
     subagents: analysis.subagents.filter((subagent) => isOwn(subagent) || involved.has(subagent.id)),
-    unresolved: analysis.unresolved.filter(isOwn),
+    unresolved: analysis.unresolved.filter((one) => isOwn(one) || !workspace.project.has(one.file)),
     errors: errors.filter(isOwn),
     errorsElsewhere: errors.filter((error) => !isOwn(error) && !isInner(error.file)),
   };
