@@ -82,6 +82,11 @@ describe('a gate that has gone blind', () => {
     expect(stderr).toMatch(/No spawn was recognised.*"spawners"/s);
   });
 
+  test.each(['text', 'github'])('says in %s where the unresolved sites are listed', async (format) => {
+    const { stdout } = await check({ 'a.js': 'spawnSubagent(JSON.parse(process.argv[2]));' }, '--format', format);
+    expect(stdout).toContain('1 unresolved). "subagent-doctrine map" lists what is unresolved.\n');
+  });
+
   test.each([
     ['--min-spawns=1', 0],
     ['--min-spawns=2', 1],

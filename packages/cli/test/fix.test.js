@@ -41,7 +41,20 @@ test('the summary says what changed, what was left and what comes next', async (
     /for you to decide:\n {2}entry\.js:4 {2}no-nested-spawn .*\n {2}hermes\.js:3 {2}no-context-leak/,
   );
   expect(stdout).toMatch(
-    /npm install @subagent-doctrine\/runtime-asserts\n.*--require .*\/register\n[^]*--strip-credentials/,
+    /imports: @subagent-doctrine\/runtime-asserts\n.*docs\/install\.md.*\n.*--require .*\/register\n[^]*--strip-credentials/,
+  );
+  expect(stdout).not.toContain('npm install');
+});
+
+test('a spawn that gets a depth and loses its credentials counts as one site', async () => {
+  const project = tempProject({ 'a.js': `${HERMES}spawn('./hermes_dispatch.py', [], { env: process.env });\n` });
+  expect((await project.cli(['fix', '--strip-credentials'])).stdout).toMatch(/^Changed 2 sites in 1 file:/);
+});
+
+test('warns that the preload takes credentials from a dispatcher that only had its depth corrected', async () => {
+  const project = tempProject({ 'a.js': HERMES.replace("']", "', '--subagent-depth', '1']") });
+  expect((await project.cli(['fix'])).stdout).toMatch(
+    /With the preload, .* only the credentials in "context.allowEnv"/,
   );
 });
 
@@ -72,6 +85,7 @@ describe('git', () => {
 
   test.each(['README.md', 'untracked.txt'])('a change to %s is refused without --force', async (file) => {
     const project = committed({ 'src/a.js': BARE_SPAWN, 'README.md': '' });
+    git(project, ['config', 'status.showUntrackedFiles', 'no']);
     project.write({ [file]: 'new' });
     const refused = await project.cli(['fix'], { cwd: 'src' });
     expect(refused).toMatchObject({ status: 2, stdout: '', stderr: expect.stringMatching(`${file}.*--force`) });

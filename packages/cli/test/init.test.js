@@ -61,6 +61,16 @@ test("keeps the defaults for a project in the doctrine's own terms", async () =>
   expect(readPolicy(at(CONFIG)).config).toEqual(readPolicy(at('empty.json')).config);
 });
 
+test.each([
+  'node_modules/@subagent-doctrine/policy/schema.json',
+  'node_modules/eslint-plugin-subagent-doctrine/packages/policy/schema.json',
+])('names the schema at %s, also from a workspace', async (schema) => {
+  const { cli } = tempProject({ 'packages/app/a.js': BARE_SPAWN, [schema]: {} });
+  const proposal = async (cwd) => (await cli(['init', '--dry-run'], { cwd })).stdout;
+  expect(await proposal('.')).toContain(`"$schema": "./${schema}"`);
+  expect(await proposal('packages/app')).toContain(`"$schema": "../../${schema}"`);
+});
+
 test('overwrites nothing, not even a broken config', async () => {
   const { cli, read } = tempProject({ ...FOREIGN, [CONFIG]: '{ mine' });
   const { stdout, stderr } = await cli(['init']);

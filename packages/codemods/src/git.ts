@@ -3,11 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { findUp } from '@subagent-doctrine/policy';
 
+/** Untracked files are asked for, because `status.showUntrackedFiles` may hide them and git cannot restore them. */
+const STATUS = ['--no-optional-locks', 'status', '--porcelain', '--untracked-files=normal'];
+
 /** Throws unless git could undo the run on its own. A folder outside any repository passes. */
 export function assertCleanTrees(folders: string[]): void {
   const roots = folders.flatMap((folder) => findUp(folder, (each) => fs.existsSync(path.join(each, '.git'))) ?? []);
   for (const cwd of new Set(roots)) {
-    const { error, status, stdout, stderr } = spawnSync('git', ['--no-optional-locks', 'status', '--porcelain'], {
+    const { error, status, stdout, stderr } = spawnSync('git', STATUS, {
       cwd,
       encoding: 'utf8',
       maxBuffer: Infinity,

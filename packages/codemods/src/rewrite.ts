@@ -4,7 +4,7 @@ import { removeOrphan, Source, type TextEdit } from '@subagent-doctrine/analyzer
 import { whyUnwritable } from './files.js';
 import { planRound, type Round } from './round.js';
 import type { Scope } from './scope.js';
-import type { Task } from './sites.js';
+import { spawnFinder, type Task } from './sites.js';
 
 type FindTasks = (project: Project, files: ReadonlySet<string>) => Task[];
 
@@ -21,7 +21,7 @@ const NO_EFFECT = 'The usual edit would not settle the finding, because the valu
 export class Rewrite {
   /** Why a file that needs edits cannot have them. */
   readonly errors = new Map<string, string>();
-  /** For each file, where its edited sites started. */
+  /** For each file, where its edited sites started. A spawn counts once, however many edits it takes. */
   readonly edited = new Map<string, Set<number>>();
   /** For each file, the parts of the kit that it now imports. */
   readonly parts = new Map<string, string[]>();
@@ -44,6 +44,11 @@ export class Rewrite {
       });
       for (const [task, reason] of round.left) this.#reasons.set(this.#keyOf(task), reason);
       const tried = tasks.filter(isNew).map((task) => this.#attemptAt(task));
+      const spawnAround = spawnFinder(workspace.project);
+      const sites = tried.map(({ task: { at } }) => ({
+        file: at.file,
+        start: revisions.originalOffset(at.file, (spawnAround(at) ?? at).start),
+      }));
 
       for (const [file, { text, edits }] of round.files) revisions.apply(file, text, edits);
       const remaining = find(workspace.project, files);
@@ -54,10 +59,9 @@ export class Rewrite {
         for (const { key } of failed) this.#reasons.set(key, NO_EFFECT);
         continue;
       }
-      for (const { task, key, start } of tried) {
-        this.#reasons.set(key, NO_EFFECT);
-        this.edited.set(task.at.file, (this.edited.get(task.at.file) ?? new Set<number>()).add(start));
-      }
+      for (const { key } of tried) this.#reasons.set(key, NO_EFFECT);
+      for (const { file, start } of sites)
+        this.edited.set(file, (this.edited.get(file) ?? new Set<number>()).add(start));
       for (const [file, { text, edits, parts }] of round.files) {
         this.parts.set(file, [...(this.parts.get(file) ?? []), ...parts]);
         this.#noteReplaced(file, text, edits);

@@ -28,8 +28,14 @@ export function findingsIn(project: Project, files: ReadonlySet<string>): Findin
   return rateFindings(findings, project.policy, (file) => project.textOf(file));
 }
 
-export function depthTasks(project: Project, files: ReadonlySet<string>): Task[] {
+/** Looks up the innermost spawn that holds a place. */
+export function spawnFinder(project: Project): (place: Place) => Spawn | undefined {
   const spawns = groupByFile(project.analyze().spawns, ({ file }) => file);
+  return (place) => spawns.get(place.file)?.findLast((spawn) => holds(spawn, place));
+}
+
+export function depthTasks(project: Project, files: ReadonlySet<string>): Task[] {
+  const spawnAround = spawnFinder(project);
   const leaks = groupByFile(
     project.analyze().findings.filter(({ rule }) => rule === 'no-context-leak'),
     ({ file }) => file,
@@ -41,7 +47,7 @@ export function depthTasks(project: Project, files: ReadonlySet<string>): Task[]
       reportedAt: finding,
       lacksDepth: finding.rule === 'require-subagent-depth',
       leaks: leaks.get(finding.file)?.some((leak) => holds(finding, leak)),
-      spawn: spawns.get(finding.file)?.findLast((spawn) => holds(spawn, finding)),
+      spawn: spawnAround(finding),
     }));
 }
 

@@ -25,6 +25,20 @@ describe('the file', () => {
     expect(fs.readFileSync(at('a.js'))).toEqual(encode(FIXED));
   });
 
+  test.each([
+    ['// Copyright Acme\n//\n// All rights reserved.\n', ''],
+    ['#!/usr/bin/env node\n// Licensed under the MIT licence.\n// See COPYING.\n', '/** Reviews. */\n'],
+    ['/*\n * MIT License\n */\n', '// Reviews.\n'],
+    ['// Copyright Acme\n// All rights reserved.\n', '// eslint-disable-next-line no-undef\n'],
+    ['// Copyright Acme\n\n', '// Reviews each\n// license in turn.\n'],
+    ['// @ts-check\n', '// Reviews.\n'],
+  ])('gets its import under %j and over %j', async (header, comment) => {
+    const { read } = await fixed({ 'a.mjs': `${header}${comment}cowork.spawn({ task: 'Review' });\n` });
+    expect(read('a.mjs')).toBe(
+      `${header}${IMPORT}\n${comment}cowork.spawn({ task: 'Review', subagent_depth: nextDepth() });\n`,
+    );
+  });
+
   test('keeps its mode and its links, and no other file appears', async () => {
     const { root, at, read } = tempProject({ 'a.js': BARE_SPAWN });
     fs.chmodSync(at('a.js'), 0o776);

@@ -34,7 +34,8 @@ function explain(cause: unknown): string {
   if (version === undefined) return String(cause);
   return (
     `It needs the JavaScript API that TypeScript ${version} does not have. ` +
-    'Run "npm install --save-dev typescript@npm:@typescript/typescript6", ' +
+    `Run "npm install --save-dev typescript@npm:@typescript/typescript6 @typescript/native@npm:typescript@${Number.parseInt(version)}", ` +
+    'which keeps your tsc, ' +
     'or use "subagent-doctrine check", which needs no TypeScript.'
   );
 }

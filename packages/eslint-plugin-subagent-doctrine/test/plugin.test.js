@@ -184,6 +184,8 @@ test('beside TypeScript 7, JavaScript is linted and a TypeScript file explains t
   const { stdout } = await project.run(VERSIONS[1].bin, ['--format', 'json'], { env });
   expect(brief(JSON.parse(stdout))).toEqual([
     'a.js:2 require-subagent-depth',
-    expect.stringMatching(/^b\.ts.*TypeScript 7\.0\.0.*typescript@npm:@typescript\/typescript6/),
+    expect.stringMatching(
+      /^b\.ts.*TypeScript 7\.0\.0.*typescript@npm:@typescript\/typescript6 @typescript\/native@npm:typescript@7"/,
+    ),
   ]);
 });

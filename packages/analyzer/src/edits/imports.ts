@@ -25,7 +25,9 @@ interface Load {
 }
 
 const ABOUT_THE_FILE =
-  /^\/ *<|@(?:ts-(?:no)?check|flow|jsx\w*|file\w*|module|packageDocumentation|license|copyright)\b|^!|copyright|SPDX-|^\s*(?:eslint(?:-disable|-env)?|globals?)(?:\s|$)/i;
+  /^\/ *<|@(?:ts-(?:no)?check|flow|jsx\w*|file\w*|module|packageDocumentation|license|copyright)\b|^!|^\s*(?:eslint(?:-disable|-env)?|globals?)(?:\s|$)/i;
+const LEGAL_NOTICE = /copyright|©|SPDX-|\blicen[cs]ed (?:under|to)\b|^[\s*]*(?:(?:the )?\S+ )?licen[cs]e *(?:[:(]|$)/im;
+const ABOUT_THE_NEXT_LINE = /^\s*(?:\S+-next-line|@ts-expect-error|\S+-ignore|\S+ ignore (?:next|if|else))\b/;
 
 export class Imports {
   readonly #loads: Load[];
@@ -129,16 +131,28 @@ export class Imports {
       if (lineEnd === undefined) return insertion(next.start, `${statements.join('; ')}; `, -1);
       return insertion(lineEnd, newline + (previous.type === 'ExpressionStatement' ? newline : '') + lines, -1);
     }
-    // A comment directly above the first statement belongs to it.
-    let { start } = next;
-    for (const comment of source.comments.filter(({ end }) => end <= next.start).reverse()) {
-      const isShebang = source.text.startsWith('#!', comment.start);
-      if (isShebang || ABOUT_THE_FILE.test(comment.value) || /\n\s*\n/.test(source.text.slice(comment.end, start)))
-        break;
-      ({ start } = comment);
-    }
+    const start = startWithComments(source, next.start);
     return insertion(start - (source.indentBefore(start)?.length ?? 0), lines + newline + newline, -1);
   }
+}
+
+/** A comment directly above the first statement belongs to it, unless it is part of the file's header. */
+function startWithComments({ text, comments }: Source, statementStart: number): number {
+  const above = comments.filter(({ end }) => end <= statementStart);
+  const isSetApart = (comment: ES.Comment, index: number): boolean =>
+    /\n\s*\n/.test(text.slice(comment.end, above[index + 1]?.start ?? statementStart));
+  let start: number | undefined;
+  let isInNotice = false;
+  for (const [index, comment] of above.entries()) {
+    const isLine = comment.type === 'Line';
+    // A notice runs on through the line comments under it.
+    const isNotice: boolean =
+      !ABOUT_THE_NEXT_LINE.test(comment.value) && (LEGAL_NOTICE.test(comment.value) || (isInNotice && isLine));
+    const isHeader = isNotice || text.startsWith('#!', comment.start) || ABOUT_THE_FILE.test(comment.value);
+    start = isHeader || isSetApart(comment, index) ? undefined : (start ?? comment.start);
+    isInNotice = isNotice && isLine && !isSetApart(comment, index);
+  }
+  return start ?? statementStart;
 }
 
 function itemFor({ name, local }: Need, isImport: boolean): string {

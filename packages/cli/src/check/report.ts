@@ -29,5 +29,6 @@ export function summarize({
     `${unresolved.length} unresolved`,
   ];
   const incomplete = errors.length > 0 ? `Incomplete: ${count(errors.length, 'file')} could not be analysed. ` : '';
-  return `${incomplete}${verdict.filter(Boolean).join(', ')} (${count(files.length, 'file')}, ${seen.join(', ')}).`;
+  const hint = unresolved.length > 0 ? ' "subagent-doctrine map" lists what is unresolved.' : '';
+  return `${incomplete}${verdict.filter(Boolean).join(', ')} (${count(files.length, 'file')}, ${seen.join(', ')}).${hint}`;
 }

@@ -86,21 +86,28 @@ function summary(result: RetrofitResult, run: Run): string {
 }
 
 function nextSteps(
-  { changes, missingPackages, preload, unfollowed }: RetrofitResult,
+  { changes, decisions, missingPackages, preload, unfollowed }: RetrofitResult,
   { stripCredentials }: Run,
 ): string[] {
   const code = changes.filter(({ file }) => !file.endsWith('.md'));
   const steps: string[] = [];
   if (missingPackages.length > 0)
-    steps.push(`Install what the new code imports: npm install ${missingPackages.join(' ')}`);
+    steps.push(
+      `Install what the new code imports: ${missingPackages.join(', ')}`,
+      "Nothing is on the npm registry yet: see docs/install.md in subagent-doctrine's repository.",
+    );
   if (code.length > 0) steps.push(`Preload the guard when you start the orchestrator: node --require ${preload}`);
+  if (code.length > 0 && decisions.some(({ rule }) => rule === 'no-context-leak'))
+    steps.push(
+      'With the preload, a dispatcher whose env is not from subagentEnv() keeps only the credentials in "context.allowEnv".',
+    );
   if (code.some(({ after }) => after.includes('subagentEnv'))) {
     const name = 'Name the credentials that child processes need under "context.allowEnv" in the config';
     steps.push(
       ...(stripCredentials
         ? [`${name}. A stripped child gets no others.`]
         : [
-            'Child processes keep every credential for now, which no-context-leak reports.',
+            "A child process with allow: ['*'] keeps every credential, which no-context-leak reports.",
             `${name}, then run "fix --strip-credentials".`,
           ]),
     );

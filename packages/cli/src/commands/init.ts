@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { displayPath, realPath } from '@subagent-doctrine/analyzer';
 import { survey } from '@subagent-doctrine/analyzer/survey';
-import { CONFIG_FILE, findConfigFile } from '@subagent-doctrine/policy';
+import { CONFIG_FILE, findConfigFile, findUp } from '@subagent-doctrine/policy';
 import { HELP, parseFlags } from '../flags.js';
 import { configText } from '../init/config-text.js';
 import { noteErrors } from '../inspect-paths.js';
@@ -19,7 +19,11 @@ Options:
   --dry-run   Print the config without saving it
 `;
 
-const SCHEMA = './node_modules/@subagent-doctrine/policy/schema.json';
+/** Where the config's schema lies after an install from tarballs, and after one from git. */
+const SCHEMAS = [
+  'node_modules/@subagent-doctrine/policy/schema.json',
+  'node_modules/eslint-plugin-subagent-doctrine/packages/policy/schema.json',
+];
 
 export async function init(args: string[]): Promise<number> {
   const { values: flags, positionals } = parseFlags('init', args, { ...HELP, 'dry-run': { type: 'boolean' } });
@@ -34,7 +38,7 @@ export async function init(args: string[]): Promise<number> {
   if (seen.files === 0) {
     throw new Error("No JavaScript, TypeScript or agent file was found here. Run init in the project's top folder.");
   }
-  const text = configText(proposals, fs.existsSync(SCHEMA) ? SCHEMA : undefined);
+  const text = configText(proposals, findSchema(cwd));
   process.stdout.write(text);
 
   noteErrors('warning', errors, cwd);
@@ -42,6 +46,16 @@ export async function init(args: string[]): Promise<number> {
   note('note', `This config recognises ${found} in ${count(seen.files, 'file')}.`);
   if (!flags['dry-run']) await save(text, cwd);
   return 0;
+}
+
+/** A workspace's packages may be installed in a folder above it. */
+function findSchema(cwd: string): string | undefined {
+  const schemaIn = (folder: string): string | undefined =>
+    SCHEMAS.map((schema) => path.join(folder, schema)).find((file) => fs.existsSync(file));
+  const file = schemaIn(findUp(cwd, (folder) => schemaIn(folder) !== undefined) ?? cwd);
+  if (file === undefined) return undefined;
+  const relative = displayPath(cwd, file);
+  return relative.startsWith('../') ? relative : `./${relative}`;
 }
 
 async function save(text: string, cwd: string): Promise<void> {
