@@ -45,9 +45,10 @@ export function nextDepth(): number {
   return claimForLater(spawningScope()).depth;
 }
 
-export function subagentEnv(base = process.env, options?: { allow?: string[] }): NodeJS.ProcessEnv {
+/** As in `child_process`, a `base` that is null or absent means this process's environment. */
+export function subagentEnv(base?: NodeJS.ProcessEnv | null, options?: { allow?: string[] }): NodeJS.ProcessEnv {
   assertNameList(options?.allow, 'allow');
-  return childEnvironment(claimForLater(spawningScope()), base, options?.allow);
+  return childEnvironment(claimForLater(spawningScope()), base ?? process.env, options?.allow);
 }
 
 export async function runSubagent<T>(task: Task, body: SubagentBody<T>): Promise<SubagentResult<T>> {

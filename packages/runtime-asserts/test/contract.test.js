@@ -89,7 +89,11 @@ describe('what stays behind', () => {
   test('subagentEnv drops credentials, says which, and allows them for one child only', async () => {
     const main = ({ record, subagentEnv }) => {
       const events = record();
-      return [subagentEnv(process.env, { allow: ['DB_*'] }), subagentEnv(), events.flatMap(({ names }) => names ?? [])];
+      return [
+        subagentEnv(process.env, { allow: ['DB_*'] }),
+        subagentEnv(null),
+        events.flatMap(({ names }) => names ?? []),
+      ];
     };
     const [first, second, withheld] = await play(main, { env });
     const kept = (given) => Object.keys(env).filter((name) => name in given);
