@@ -17,6 +17,8 @@ const CRUISER_RULES = {
 };
 /** A tool that is slower than this runs once. */
 const SLOW_SECONDS = 20;
+/** One that is slower than this is stopped, and shown as Infinity. */
+const LIMIT_SECONDS = 300;
 
 const TOOLS = {
   'oxc parse': [JOB, 'oxc'],
@@ -43,12 +45,14 @@ function run(args, cwd) {
     here('lint/peak-memory.cjs'),
     ...(args[0] === JOB || args[0] === CRUISER ? ['--max-old-space-size=12000'] : []),
   ];
-  const { status, output } = spawnSync(process.execPath, [...flags, ...args], {
+  const { status, output, error } = spawnSync(process.execPath, [...flags, ...args], {
     cwd,
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     maxBuffer: 2 ** 28,
+    timeout: LIMIT_SECONDS * 1000,
   });
+  if (error?.code === 'ETIMEDOUT') return { seconds: Infinity, megabytes: NaN };
   const [, stdout, stderr, kilobytes] = output;
   // Findings give `check` status 1.
   assert(status === 0 || (args === TOOLS.check && status === 1), `${args.join(' ')} failed:\n${stderr}`);
