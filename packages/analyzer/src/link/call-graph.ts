@@ -61,7 +61,9 @@ export class CallGraph {
     const callsIt = ({ target }: Edge): boolean =>
       indirect.some(({ site }) => encloses(target, site.fn) || (target.owner && classAround(site.fn) === target.owner));
     const isReplaced = ({ kind, site }: Edge): boolean =>
-      kind === 'callback' && site.kind === 'call' && (traced.has(site) || this.#edges.calledAt(site).some(callsIt));
+      kind === 'callback' &&
+      site.kind === 'call' &&
+      this.#edges.calledAt(site).some((edge) => traced.has(site) || callsIt(edge));
     return edges.filter((edge) => !isReplaced(edge));
   }
 
