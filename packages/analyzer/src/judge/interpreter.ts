@@ -8,6 +8,7 @@ import { callFrame, frameOf, isExternal, isText } from '../link/values.js';
 import type { Frame, Open, Value } from '../link/values.js';
 import { assignmentsSeenBy } from '../link/variables.js';
 import type { Inquiry } from '../sites/inquiry.js';
+import { nameOf } from '../sites/names.js';
 
 /** Undefined when it is not known. */
 export type Known = { value: Primitive } | undefined;
@@ -70,9 +71,8 @@ export class Interpreter {
   value(expr: Expr, frame: Frame): Known {
     if (++this.#steps > MAX_STEPS) return undefined;
     const { ev, depthKey } = this.inquiry;
-    const name = expr.kind === 'ref' ? expr.binding.name : expr.kind === 'member' ? expr.name : '';
     const known = this.#computed(expr, frame);
-    if (known || !this.assumed.keyIsLevel || !depthKey.matches(name)) return known;
+    if (known || !this.assumed.keyIsLevel || !depthKey.matches(nameOf(expr))) return known;
     const isComputed = ev.evaluate(expr, frame).some((value) => value.kind === 'unknown' && value.source);
     return isComputed ? undefined : this.#inheritedLevel();
   }

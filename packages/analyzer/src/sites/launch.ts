@@ -79,6 +79,15 @@ export function readLaunch(
   }
 }
 
+/** What one of a launch's options may be. */
+export function optionOf(ev: Evaluation, { options }: Launch, name: string): Value[] {
+  return membersOf(
+    ev,
+    options.flatMap((slot) => valuesOf(ev, slot)),
+    name,
+  );
+}
+
 function boundOptions({ made }: External): Slot[] {
   return made ? [...boundOptions(made.callee), ...slotsOf(made.call.args.slice(0, 1), made.frame)] : [];
 }

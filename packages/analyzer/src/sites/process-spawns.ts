@@ -4,12 +4,11 @@ import type { Call, Expr, Holder } from '../extract/summary.js';
 import type { Launcher } from '../known/processes.js';
 import { HEADLESS_ARGUMENTS } from '../known/spawners.js';
 import { valuesOf, type Evaluation } from '../link/context.js';
-import { membersOf } from '../link/members.js';
 import { fillHoles, hasHole, isHole } from '../link/texts.js';
 import { isOpaque, type External, type Frame, type Slot } from '../link/values.js';
 import type { Repair } from '../report.js';
 import type { Inquiry } from './inquiry.js';
-import { openIn, readLaunch, scriptsIn, type Launch } from './launch.js';
+import { openIn, optionOf, readLaunch, scriptsIn, type Launch } from './launch.js';
 import type { Reader } from './lift.js';
 import { nameOf } from './names.js';
 import { byText, Origin, originsFor, type Classifier } from './origins.js';
@@ -30,11 +29,7 @@ export function processReader(
     const repair: Repair = { kind: 'env', argument, path: ['env'], library: launcher.library, given: 'nothing' };
     if (!launch) return spawnReading(undefined, payload, repair);
     const route = launch.lines.map((words) => routeOf(words, config)).find(Boolean);
-    const folders = membersOf(
-      ev,
-      launch.options.flatMap((slot) => valuesOf(ev, slot)),
-      'cwd',
-    );
+    const folders = optionOf(ev, launch, 'cwd');
     const bodies = scriptsIn(ev, call, launch.lines, folders);
     if (route === undefined) {
       const unknown = launch.lines.flatMap((words) => undecidedWords(words, config));
@@ -157,22 +152,10 @@ function writtenToStdin({ into }: Call, frame: Frame): Slot[] {
   });
 }
 
-function addInheritance(
-  { ev }: Inquiry,
-  payload: Payload,
-  { options }: Launch,
-  { extendsEnv }: Launcher,
-  call: Call,
-): void {
+function addInheritance({ ev }: Inquiry, payload: Payload, launch: Launch, { extendsEnv }: Launcher, call: Call): void {
   const isUndecided = payload.opaque?.role === 'process' || payload.open.some(({ role }) => role === 'process');
   if (isUndecided || payload.leaks.some(({ what }) => what === 'environment')) return;
-  const settings = extendsEnv
-    ? membersOf(
-        ev,
-        options.flatMap((slot) => valuesOf(ev, slot)),
-        extendsEnv.unless,
-      )
-    : [];
+  const settings = extendsEnv ? optionOf(ev, launch, extendsEnv.unless) : [];
   if (settings.some((value) => isOpaque(value) || (value.kind === 'constant' && value.value === extendsEnv?.is)))
     return;
   if (payload.env && !extendsEnv) return;

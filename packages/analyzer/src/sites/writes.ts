@@ -11,7 +11,7 @@ import type { Trace } from '../link/trace.js';
 import { distinct, isNullish, isText, type External, type Frame, type Open, type Value } from '../link/values.js';
 
 import type { Inquiry } from './inquiry.js';
-import { launcherOf, openIn, readLaunch } from './launch.js';
+import { launcherOf, openIn, optionOf, readLaunch } from './launch.js';
 import { ancestry, descendants, lift, type Lifted, type Reading } from './lift.js';
 import { byText, Origin, Origins } from './origins.js';
 
@@ -109,12 +109,7 @@ function changesOf(ev: Evaluation, call: Call, callee: External): Changes | unde
   return (frame) => {
     const launch = readLaunch(ev, call, callee, launcher, frame);
     if (!launch) return { paths: [] };
-    const folder =
-      membersOf(
-        ev,
-        launch.options.flatMap((slot) => valuesOf(ev, slot)),
-        'cwd',
-      ).find(isText)?.value ?? '.';
+    const folder = optionOf(ev, launch, 'cwd').find(isText)?.value ?? '.';
     const changed = [...launch.redirects, ...launch.lines.flatMap(changedByCommand)];
     const paths = changed.map((text) => ({ text: posix.isAbsolute(text) ? text : posix.join(folder, text) }));
     // A wrapper around a shell gets its whole command from its callers.
