@@ -19,6 +19,15 @@ export interface ChainStep {
   name: string;
 }
 
+/** A spawn or a write that a finding's call leads to. */
+export interface Site extends Place {
+  /** The name of the function around the site, or "(top level)". */
+  within: string;
+  /** The finding's `problem` and `chain` when this is the nearest of its sites. */
+  problem: string;
+  readonly chain: ChainStep[];
+}
+
 export interface Finding extends Place {
   rule: RuleName;
   /** What is wrong. It holds no line number, so it stays the same when code moves. */
@@ -26,6 +35,8 @@ export interface Finding extends Place {
   /** What to do about it. */
   advice: string;
   chain: ChainStep[];
+  /** For a finding at a call in an entry point, every site that the call leads to, nearest first. Otherwise empty. */
+  sites: Site[];
   /** The name of the function around the finding, or "(top level)". */
   within: string;
   repair?: Repair;

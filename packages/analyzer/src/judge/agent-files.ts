@@ -48,7 +48,7 @@ export function judgeAgentFile(file: string, text: string, { depth }: Config, de
   const place = { file, line, column: 1, endLine: line, endColumn: length + 1, start, end: start + length };
   const findings: Finding[] = [];
   const report = (rule: Finding['rule'], problem: string, advice: string): void =>
-    void findings.push({ ...place, rule, problem, advice, chain: [], within: name });
+    void findings.push({ ...place, rule, problem, advice, chain: [], sites: [], within: name });
 
   const body = text.slice(whole.length);
   const given = depthKey.valuesIn(body);

@@ -84,12 +84,13 @@ const isEmpty = ({ bindings, functions }: ConfiguredSymbol): boolean => bindings
 function findingsOf(model: Model): Finding[] {
   const findings = new Map<string, Finding>();
   for (const rule of RULE_NAMES) {
-    for (const { at, repairAt, chain = [], ...rest } of RULES[rule](model)) {
+    for (const { at, repairAt, chain = [], sites = [], ...rest } of RULES[rule](model)) {
       cached(findings, `${rule} ${keyOf(at)}`, () => ({
         rule,
         ...placeOf(at),
         ...rest,
         chain,
+        sites,
         within: nameOf(functionAround(at)),
         ...(repairAt && { repairAt: placeOf(repairAt) }),
       }));

@@ -3,7 +3,7 @@ import type { RuleName } from '@subagent-doctrine/policy';
 import type { Call, Fn, Import } from '../extract/summary.js';
 
 import { cached } from '../maps.js';
-import type { ChainStep, Repair } from '../report.js';
+import type { ChainStep, Repair, Site } from '../report.js';
 import type { Sites } from '../sites/index.js';
 import type { Inquiry, Located } from '../sites/inquiry.js';
 import { descendants, type Lifted } from '../sites/lift.js';
@@ -36,6 +36,7 @@ export interface Violation {
   problem: string;
   advice: string;
   chain?: ChainStep[];
+  sites?: Site[];
   repair?: Repair;
   repairAt?: Located;
 }

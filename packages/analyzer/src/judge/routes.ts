@@ -2,9 +2,9 @@
 import type { Fn } from '../extract/summary.js';
 import { calleeName } from '../link/callbacks.js';
 import { encloses } from '../link/trace.js';
-import type { ChainStep } from '../report.js';
+import type { ChainStep, Site } from '../report.js';
 import type { Located } from '../sites/inquiry.js';
-import { lineOf } from './places.js';
+import { lineOf, placeOf } from './places.js';
 import type { Link, Point } from './reach.js';
 
 export interface Route {
@@ -86,4 +86,23 @@ export function chainOf(entry: Point, links: Link[]): ChainStep[] {
     return to.fn.name ? step(site, nameOf(to.fn)) : [];
   });
   return links[0] ? [step(links[0].site, entryName(entry)), ...steps] : steps;
+}
+
+/** Every one of `ends` that a route's first call leads to, nearest first. */
+export function sitesOf(
+  { entry, links: [first] }: Route,
+  level: number,
+  isOpen: (link: Link) => boolean,
+  problemAt: (end: Point) => string | undefined,
+): Site[] {
+  const ways = new Map([[first.to, [first]]]);
+  for (const [point, links] of ways)
+    for (const link of point.callees)
+      if (!ways.has(link.to) && !link.to.starts.has(level) && isOpen(link) && links.length < 1000)
+        ways.set(link.to, [...links, link]);
+  return [...ways].flatMap(([end, links]) => {
+    const { site } = links.at(-1) ?? first;
+    const problem = problemAt(end);
+    return problem ? { ...placeOf(site), within: nameOf(site.fn), problem, chain: chainOf(entry, links) } : [];
+  });
 }

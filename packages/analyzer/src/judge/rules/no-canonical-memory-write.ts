@@ -1,6 +1,6 @@
 import type { Model, Violation } from '../model.js';
 import type { Link } from '../reach.js';
-import { chainOf, routesTo } from '../routes.js';
+import { chainOf, routesTo, sitesOf } from '../routes.js';
 import { wrapperChain } from '../wrappers.js';
 
 export function noCanonicalMemoryWrite({ inquiry, writes, guards }: Model): Violation[] {
@@ -35,6 +35,11 @@ export function noCanonicalMemoryWrite({ inquiry, writes, guards }: Model): Viol
         problem: `This call changes canonical memory (${targets.get(end) ?? ''}) at level ${level}. Only the orchestrator may.`,
         advice,
         chain: chainOf(entry, links),
+        sites: sitesOf({ entry, links, end }, level, isOpen, (point) =>
+          targets.has(point)
+            ? `This call changes canonical memory (${targets.get(point) ?? ''}) at level ${level}. Only the orchestrator may.`
+            : undefined,
+        ),
       }));
     });
   return [...outside, ...reached];

@@ -1,7 +1,7 @@
 import type { Config } from '@subagent-doctrine/policy';
 import type { Model, PlacedSpawn, Violation } from '../model.js';
 import { levelsAt, type Link } from '../reach.js';
-import { chainOf, routesTo } from '../routes.js';
+import { chainOf, routesTo, sitesOf } from '../routes.js';
 
 const LATE_ANNOUNCEMENT =
   'An announcement counts only when every path to the spawn passes it first. Move announceFanOut() up.';
@@ -28,11 +28,12 @@ export function noNestedSpawn(model: Model): Violation[] {
     };
     const problem = `This call starts a level-${level + 1} subagent. Level ${level} may ${level > limit ? 'never spawn' : 'not spawn'}.`;
     const advice = level > limit ? 'A leaf returns its result to the subagent that started it.' : adviceAtLimit(depth);
-    return routesTo(ends, level, isOpen).map(({ entry, links }) => ({
+    return routesTo(ends, level, isOpen).map(({ entry, links, end }) => ({
       at: links[0].site,
       problem,
       advice: level === limit && announcesInVain(links) ? LATE_ANNOUNCEMENT : advice,
       chain: chainOf(entry, links),
+      sites: sitesOf({ entry, links, end }, level, isOpen, (point) => (ends.includes(point) ? problem : undefined)),
     }));
   });
   return [...nested, ...spawns.flatMap((site) => givenSpawningTool(site, depth))];
