@@ -3,6 +3,7 @@ import { extract } from './extract/index.js';
 import { judgeAgentFile, type AgentFile } from './judge/agent-files.js';
 import { judge } from './judge/index.js';
 import { byPlace, lineOf } from './judge/places.js';
+import type { Layout } from './languages/javascript/resolver.js';
 import { Codebase } from './link/codebase.js';
 import type { Analysis, FileError, Spawn } from './report.js';
 import { DepthKey } from './sites/depth-key.js';
@@ -14,8 +15,11 @@ export class Project {
   readonly #errors = new Map<string, FileError>();
   #analysis: Analysis | undefined;
 
-  constructor(readonly policy: Policy) {
-    this.#codebase = new Codebase(policy.root);
+  constructor(
+    readonly policy: Policy,
+    layout: Layout = { root: policy.root, packageFiles: () => [], whyLeftOut: () => undefined },
+  ) {
+    this.#codebase = new Codebase(layout);
   }
 
   /** Adds or replaces a source file or a Markdown agent file. One that cannot be read shows in `errors`. */

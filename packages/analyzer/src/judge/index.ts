@@ -53,8 +53,7 @@ export function judge(policy: Policy, codebase: Codebase): Verdict {
     isOrchestrator: ({ name }) => isOrchestrator(name),
     cannotTell: (at, reason) => void cached(doubts, keyOf(at), () => ({ ...placeOf(at), reason })),
   };
-  for (const node of codebase.missingImports)
-    inquiry.cannotTell(node, `The import "${node.specifier}" leads to no file, so what it does is not checked.`);
+  for (const [node, reason] of codebase.missingImports) inquiry.cannotTell(node, reason);
 
   const sites = findSites(inquiry);
   const declared = declaredEntries(ev);

@@ -104,7 +104,7 @@ const importModule: Builtin = (ev, [source], call) =>
   valuesOf(ev, source).map((value) => {
     if (!isText(value) || hasHole(value.value)) return UNKNOWN;
     const resolution = ev.codebase.resolver.resolve(call.file.name, value.value);
-    const file = typeof resolution === 'string' ? undefined : ev.codebase.files.get(resolution.file);
+    const file = resolution.kind !== 'file' ? undefined : ev.codebase.files.get(resolution.file);
     return file ? { kind: 'module', file, frame: ev.base } : packageValue(value.value);
   });
 

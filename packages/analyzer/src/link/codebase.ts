@@ -1,5 +1,5 @@
 import type { Expr, Import, Summary } from '../extract/summary.js';
-import { Resolver } from './resolver.js';
+import { Resolver, type Layout } from '../languages/javascript/resolver.js';
 
 /** The summaries of a project's files, with the indexes over them. Only this outlives an analysis. */
 export class Codebase {
@@ -7,11 +7,11 @@ export class Codebase {
   readonly #mentioning = new Map<string, Set<Summary>>();
   readonly #importers = new Map<string, Set<Import>>();
   readonly #targets = new Map<Import, string>();
-  readonly #missing = new Set<Import>();
+  readonly #missing = new Map<Import, string>();
   readonly #unlinked = new Set<Summary>();
   #resolver: Resolver | undefined;
 
-  constructor(private readonly root: string) {}
+  constructor(private readonly layout: Layout) {}
 
   set(summary: Summary): void {
     const previous = this.files.get(summary.name);
@@ -42,8 +42,8 @@ export class Codebase {
     for (const summary of this.#unlinked) {
       for (const node of summary.imports) {
         const resolution = this.resolver.resolve(summary.name, node.specifier);
-        if (resolution === 'missing' && node.runs) this.#missing.add(node);
-        if (typeof resolution === 'string') continue;
+        if (resolution.kind === 'unresolved' && node.runs) this.#missing.set(node, resolution.reason);
+        if (resolution.kind !== 'file') continue;
         this.#targets.set(node, resolution.file);
         addTo(this.#importers, resolution.file, node);
       }
@@ -52,10 +52,10 @@ export class Codebase {
   }
 
   get resolver(): Resolver {
-    return (this.#resolver ??= new Resolver(this.root, this.files));
+    return (this.#resolver ??= new Resolver(this.layout, this.files));
   }
 
-  get missingImports(): Iterable<Import> {
+  get missingImports(): Iterable<[Import, reason: string]> {
     return this.#missing;
   }
 

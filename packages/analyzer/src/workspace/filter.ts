@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { relativeInside, type Policy } from '@subagent-doctrine/policy';
+import { DECLARATION_FILE } from '../languages/javascript/extensions.js';
 import { enterFolder, foldersAbove, isGitIgnored, type Gitignore } from './gitignore.js';
 import { displayPath, isInside } from './paths.js';
 
 const require = createRequire(import.meta.url);
 
 export const SOURCE_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
-const DECLARATION_FILE = /\.d\.(?:[cm]?ts|[^.]+\.ts)$/;
 const TEST_FILE = /\.(?:test|spec)\./;
 const TEST_FOLDERS = new Set(['test', 'tests', '__tests__', '__mocks__']);
 const TOOL_FILES = new Set(['node_modules', '.git', '.hg', '.svn', '.yarn', '.pnp.cjs', '.pnp.loader.mjs']);

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { decodeText, type Policy } from '@subagent-doctrine/policy';
 import { MAX_FILE_BYTES } from '../extract/limits.js';
 import { Project } from '../project.js';
@@ -34,7 +35,11 @@ export class Workspace {
   ) {
     const policy = loadPolicy(location);
     this.policy = policy;
-    this.project = new Project(policy);
+    this.project = new Project(policy, {
+      root: location.root,
+      packageFiles: () => this.#listing.manifests.filter((file) => path.basename(file) === 'package.json'),
+      whyLeftOut: (file) => this.filter.whyNotPath(file, false),
+    });
     this.filter = new Filter(location.root, policy, named);
     this.#listing = discover(location, this.filter);
     this.#manifests = this.#listing.manifests.map((file) => new Stamp(file));

@@ -3,15 +3,9 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { findUp, relativeInside } from '@subagent-doctrine/policy';
 import { ResolverFactory, type NapiResolveOptions } from 'oxc-resolver';
-import { ADAPTERS, canonicalSpecifier, RUNTIME } from '../known/spawners.js';
+import { ADAPTERS, canonicalSpecifier, RUNTIME } from '../../known/spawners.js';
+import { ASSET_FILE, DECLARATION_FILE, EXTENSIONS, SOURCES_OF } from './extensions.js';
 
-const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mts', '.cts', '.mjs', '.cjs'];
-const SOURCES_OF: Record<string, string[]> = {
-  '.js': ['.js', '.ts', '.tsx', '.jsx'],
-  '.jsx': ['.jsx', '.tsx'],
-  '.mjs': ['.mjs', '.mts'],
-  '.cjs': ['.cjs', '.cts'],
-};
 const OPTIONS: NapiResolveOptions = {
   extensions: EXTENSIONS,
   extensionAlias: SOURCES_OF,
@@ -21,21 +15,38 @@ const OPTIONS: NapiResolveOptions = {
 const BUILD_FOLDER = /(?<=^|[\\/])(?:dist|build|lib|out)(?:[\\/](?:esm|cjs|src))?(?=[\\/])(?!.*[\\/]dist[\\/])/;
 const PROJECT_SPECIFIER = /^(?:\.|[@~]\/|#)/;
 
-/** A project file's name, or why there is none. */
-export type Resolution = { file: string } | 'external' | 'missing';
+export type Resolution =
+  | { kind: 'file'; file: string }
+  /** A built-in module, or a package that is no part of the project. */
+  | { kind: 'package' }
+  /** Data, styles, an image or types: nothing that runs. */
+  | { kind: 'asset' }
+  /** `reason` is a whole sentence that names the import. */
+  | { kind: 'unresolved'; reason: string };
+
+/** What the resolver asks about the project's folder. */
+export interface Layout {
+  root: string;
+  /** The package.json files under the root, also of packages that hold no source. */
+  packageFiles: () => string[];
+  /** Why a file is not among the project's, as the end of a sentence about it. */
+  whyLeftOut: (file: string) => string | undefined;
+}
 
 /** Finds the project file behind an import. What it learns stays true until files come or go. */
 export class Resolver {
   readonly #plain = new ResolverFactory(OPTIONS);
   readonly #known = new Map<string, Resolution>();
   readonly #byFolder = new Map<string, ResolverFactory[]>();
+  private readonly root: string;
   readonly #realRoot: string;
   #packages: Map<string, string> | undefined;
 
   constructor(
-    private readonly root: string,
+    private readonly layout: Layout,
     private readonly files: ReadonlyMap<string, unknown>,
   ) {
+    const root = (this.root = layout.root);
     this.#realRoot = fs.existsSync(root) ? fs.realpathSync(root) : root;
   }
 
@@ -52,11 +63,17 @@ export class Resolver {
     return this.#probe(target) ?? this.#probe(target.replace(BUILD_FOLDER, 'src'));
   }
 
+  /** The name of the package that a project file belongs to. */
+  packageOf(file: string): string | undefined {
+    const folder = findUp(path.dirname(file), (holder) => packageName(holder) !== undefined);
+    return folder && packageName(folder);
+  }
+
   #search(from: string, folder: string, specifier: string): Resolution {
-    if (isBuiltin(specifier) || [RUNTIME, ADAPTERS].includes(canonicalSpecifier(specifier))) return 'external';
+    if (isBuiltin(specifier) || [RUNTIME, ADAPTERS].includes(canonicalSpecifier(specifier))) return { kind: 'package' };
     const isRelative = specifier.startsWith('.');
     const direct = isRelative ? this.#probe(path.join(folder, specifier)) : undefined;
-    if (direct) return { file: direct };
+    if (direct) return { kind: 'file', file: direct };
 
     const found = this.#onDisk(from, folder, specifier);
     const isInstalled = found?.includes(`${path.sep}node_modules${path.sep}`);
@@ -64,9 +81,14 @@ export class Resolver {
       ? undefined
       : ((found && this.fileAt(found)) ??
         (isRelative ? this.fileAt(path.join(folder, specifier)) : this.#inWorkspace(specifier)));
-    if (file) return { file };
-    const isCode = !/\.(?![cm]?[jt]sx?$)\w+(?:\?.*)?$/.test(specifier);
-    return found === undefined && isCode && PROJECT_SPECIFIER.test(specifier) ? 'missing' : 'external';
+    if (file) return { kind: 'file', file };
+    if (isInstalled) return { kind: 'package' };
+    const name = found ?? specifier.replace(/\?.*/, '');
+    if (ASSET_FILE.test(name) || DECLARATION_FILE.test(name)) return { kind: 'asset' };
+    const isOwn = PROJECT_SPECIFIER.test(specifier) || relativeInside(this.root, found ?? '') !== undefined;
+    if (!isOwn) return { kind: 'package' };
+    const end = found ? `a file that ${this.layout.whyLeftOut(found) ?? 'could not be read'}` : 'no file';
+    return { kind: 'unresolved', reason: `The import "${specifier}" leads to ${end}, so what it does is not checked.` };
   }
 
   #probe(target: string): string | undefined {
@@ -121,7 +143,7 @@ export class Resolver {
   #findPackages(): Map<string, string> {
     const packages = new Map<string, string>();
     const seen = new Set<string>();
-    for (const file of this.files.keys()) {
+    for (const file of [...this.files.keys(), ...this.layout.packageFiles()]) {
       findUp(path.dirname(file), (folder) => {
         if (seen.has(folder) || relativeInside(this.root, folder) === undefined) return true;
         seen.add(folder);
