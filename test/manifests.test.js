@@ -31,6 +31,13 @@ test('the root bundles the packages that it depends on', () => {
   expect(root.bundleDependencies).toEqual(siblings.sort());
 });
 
+test.each(packages)('$name does not depend on itself, by any way', ({ name }) => {
+  const needs = (each) => Object.keys(packages.find((other) => other.name === each)?.dependencies ?? {});
+  const reached = new Set(needs(name));
+  for (const each of reached) for (const next of needs(each)) reached.add(next);
+  expect(reached).not.toContain(name);
+});
+
 test.each(['runtime-asserts', 'codemods', 'adapters'])('the root has the public entries of %s', (name) => {
   const { exports } = packages.find(({ folder }) => folder === name);
   const entries = Object.entries(exports).filter(([entry]) => !['./internal', './package.json'].includes(entry));

@@ -61,6 +61,19 @@ test("keeps the defaults for a project in the doctrine's own terms", async () =>
   expect(readPolicy(at(CONFIG)).config).toEqual(readPolicy(at('empty.json')).config);
 });
 
+test('proposes no spawner that is known without a config', async () => {
+  const { cli } = tempProject({
+    'a.js': `import { runSubagent } from '@subagent-doctrine/runtime-asserts';
+      import { runSubagent as run } from 'eslint-plugin-subagent-doctrine/runtime-asserts';
+      import { launchAgent, spawnAgent } from '@acme/agents';
+      function spawnSubagent(options) {}
+      for (const task of ['a']) runSubagent({ task }), run({ task }), spawnAgent({ task }), spawnSubagent({ task });
+      launchAgent({ task: 'b' });`,
+  });
+  const { stdout } = await cli(['init', '--dry-run']);
+  expect(stdout.match(/"call": "[^"]*"/g)).toEqual(['"call": "@acme/agents#launchAgent"']);
+});
+
 test.each([
   'node_modules/@subagent-doctrine/policy/schema.json',
   'node_modules/eslint-plugin-subagent-doctrine/packages/policy/schema.json',

@@ -1,7 +1,7 @@
 // What must be known about a callee's types before its call can be edited.
 import fs from 'node:fs';
 import path from 'node:path';
-import { importedCallee, type Source } from '@subagent-doctrine/analyzer/edits';
+import { importedCallee, type Source } from '@subagent-doctrine/edits';
 import { findUp, type Config } from '@subagent-doctrine/policy';
 import type { Task } from './sites.js';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { displayPath, inspect, isInside, realPath, type Inspection, type Place } from '@subagent-doctrine/analyzer';
-import { kitSpecifier } from '@subagent-doctrine/analyzer/edits';
+import { kitSpecifier } from '@subagent-doctrine/edits';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { bomOf, writeChanges } from './files.js';
 import { assertCleanTrees } from './git.js';

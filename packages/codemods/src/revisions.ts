@@ -1,5 +1,5 @@
 import type { Project } from '@subagent-doctrine/analyzer';
-import { applyEdits, offsetBefore, type TextEdit } from '@subagent-doctrine/analyzer/edits';
+import { applyEdits, offsetBefore, type TextEdit } from '@subagent-doctrine/edits';
 
 interface Revision {
   edits: TextEdit[];

@@ -1,6 +1,6 @@
 // Edits a project in memory, and keeps only the edits that the analyzer then confirms.
 import { parseSource, type Project } from '@subagent-doctrine/analyzer';
-import { removeOrphan, Source, type TextEdit } from '@subagent-doctrine/analyzer/edits';
+import { removeOrphan, Source, type TextEdit } from '@subagent-doctrine/edits';
 import { whyUnwritable } from './files.js';
 import { planRound, type Round } from './round.js';
 import type { Scope } from './scope.js';

@@ -1,6 +1,6 @@
 // One pass over the sites: from tasks to each file's edits.
 import fs from 'node:fs';
-import { addOptionalKey, editAgentFile, planEdits, Source, type TextEdit } from '@subagent-doctrine/analyzer/edits';
+import { addOptionalKey, editAgentFile, planEdits, Source, type TextEdit } from '@subagent-doctrine/edits';
 import { decodeText } from '@subagent-doctrine/policy';
 import { questionsFor, type Question } from './questions.js';
 import type { Scope } from './scope.js';

@@ -1,6 +1,6 @@
 // Which findings call for an edit.
-import type { Finding, Place, Project, Spawn } from '@subagent-doctrine/analyzer';
-import { findAllowAll, rateFindings, siteOf, Source, type Site } from '@subagent-doctrine/analyzer/edits';
+import { rateFindings, type Finding, type Place, type Project, type Spawn } from '@subagent-doctrine/analyzer';
+import { findAllowAll, siteOf, Source, type Site } from '@subagent-doctrine/edits';
 
 export interface Task extends Site {
   /** Where it is reported, which for a wrapper's caller is not where it is edited. */

@@ -1,7 +1,8 @@
 // Asks the type checker what a parameter takes, and which of the project's types must gain a key.
 /* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- it cannot see through ts-morph's mixins */
 import path from 'node:path';
-import { DepthKey, listsKeysOf, type Typing } from '@subagent-doctrine/analyzer/edits';
+import { DepthKey } from '@subagent-doctrine/analyzer';
+import { listsKeysOf, type Typing } from '@subagent-doctrine/edits';
 import {
   Node,
   SyntaxKind,

@@ -1,6 +1,6 @@
 // A Markdown agent file runs no code, so its level is written out.
+import { DepthKey } from '@subagent-doctrine/analyzer';
 import type { Config } from '@subagent-doctrine/policy';
-import { DepthKey } from '../sites/depth-key.js';
 import { spanOfDepth } from './spelled-depth.js';
 import { insertion, type TextEdit } from './text-edits.js';
 

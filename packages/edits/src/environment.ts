@@ -1,7 +1,7 @@
 // Processes: the depth travels in an environment that subagentEnv() makes.
+import type { Repair } from '@subagent-doctrine/analyzer';
 import { isCredentialName } from '@subagent-doctrine/policy';
 import type * as ES from 'oxc-parser';
-import type { Repair } from '../report.js';
 import { definitionOf, hasKey } from './bindings.js';
 import { argumentAt, callOf, changeArgument, changeValue, type Change } from './change.js';
 import { callsRuntime, claimsIn, ingredientsOf, isMadeFor } from './claims.js';

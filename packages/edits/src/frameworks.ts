@@ -1,6 +1,6 @@
 // A declared child gets the adapter. A run gets the framework's own carrier, which leaves the rest of its handler alone.
+import type { Repair } from '@subagent-doctrine/analyzer';
 import type * as ES from 'oxc-parser';
-import type { Repair } from '../report.js';
 import { definitionOf, hasKey } from './bindings.js';
 import { argumentAt, callOf, changeArgument, changeValue } from './change.js';
 import { CannotEdit, type Draft } from './draft.js';

@@ -1,6 +1,5 @@
 // Brings the kit's functions into a file, in that file's module style.
 import type * as ES from 'oxc-parser';
-import { cached } from '../maps.js';
 import { declarationOf } from './bindings.js';
 import { appendItems } from './lists.js';
 import { evaluatedWith, nameOf, requiredBy } from './nodes.js';
@@ -50,14 +49,16 @@ export class Imports {
       if (whole && isVisible(whole)) return { text: `${nameOf(whole) ?? ''}.${name}` };
     }
     const alias = `doctrine${name.charAt(0).toUpperCase()}${name.slice(1)}`;
-    const need = cached(this.#needs, `${part} ${name}`, () => ({ part, name, local: this.reserve(name, alias) }));
+    const key = `${part} ${name}`;
+    const need = this.#needs.get(key) ?? { part, name, local: this.reserve(name, alias) };
+    this.#needs.set(key, need);
     return { text: need.local, need };
   }
 
   edits(needs: Iterable<Need>): TextEdit[] {
     const { source } = this;
     const byPart = new Map<string, Need[]>();
-    for (const need of new Set(needs)) cached(byPart, need.part, () => []).push(need);
+    for (const need of new Set(needs)) byPart.set(need.part, [...(byPart.get(need.part) ?? []), need]);
     const head = this.#head();
     const edits: TextEdit[] = [];
     const statements: string[] = [];

@@ -1,6 +1,4 @@
 // The one place that decides an edit, for both `fix` and the editor. It needs no type checker.
-export { DepthKey } from '../sites/depth-key.js';
-export { rateFindings } from '../workspace/rules.js';
 export { editAgentFile } from './agent-files.js';
 export { findAllowAll } from './environment.js';
 export { addOptionalKey, importedCallee, listsKeysOf } from './option-types.js';

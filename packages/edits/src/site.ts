@@ -1,4 +1,4 @@
-import type { Finding, Place, Repair, Spawn } from '../report.js';
+import type { Finding, Place, Repair, Spawn } from '@subagent-doctrine/analyzer';
 
 /** One edit to make. */
 export interface Site {

@@ -1,6 +1,5 @@
+import { parseSource } from '@subagent-doctrine/analyzer';
 import type * as ES from 'oxc-parser';
-import { parseSource } from '../extract/parse.js';
-import { cached } from '../maps.js';
 import { childrenOf, isString } from './nodes.js';
 
 export interface Style {
@@ -42,7 +41,10 @@ export class Source {
       for (const child of childrenOf(node)) {
         this.#parents.set(child, node);
         this.nodes.push(child);
-        if (isVariable(child, node)) cached(this.#mentions, child.name, () => []).push(child);
+        if (!isVariable(child, node)) continue;
+        const mentions = this.mentionsOf(child.name);
+        mentions.push(child);
+        this.#mentions.set(child.name, mentions);
       }
     }
     this.style = styleOf(this.nodes, text);

@@ -1,6 +1,6 @@
 // Finds the depth in a prompt or on a command line.
+import type { DepthKey } from '@subagent-doctrine/analyzer';
 import type * as ES from 'oxc-parser';
-import type { DepthKey } from '../sites/depth-key.js';
 import { evaluatedWith, isString } from './nodes.js';
 import type { Source } from './source.js';
 

@@ -1,8 +1,7 @@
 // One finding's edit for an editor, which has one file and no type checker.
+import { DepthKey, type Finding } from '@subagent-doctrine/analyzer';
 import type { Config } from '@subagent-doctrine/policy';
 import type * as ES from 'oxc-parser';
-import type { Finding } from '../report.js';
-import { DepthKey } from '../sites/depth-key.js';
 import { declarationOf, definitionOf } from './bindings.js';
 import { isCall, isFunction, nameOf } from './nodes.js';
 import { addOptionalKey, listsKeysOf } from './option-types.js';

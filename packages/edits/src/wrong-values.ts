@@ -1,7 +1,6 @@
 // A depth that is there but wrong.
+import { DepthKey, FRAMEWORKS } from '@subagent-doctrine/analyzer';
 import type * as ES from 'oxc-parser';
-import { FRAMEWORKS } from '../known/frameworks.js';
-import { DepthKey } from '../sites/depth-key.js';
 import { definitionOf } from './bindings.js';
 import { changeValue } from './change.js';
 import { claimsIn, isMadeFor } from './claims.js';

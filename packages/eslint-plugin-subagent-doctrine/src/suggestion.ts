@@ -1,5 +1,5 @@
 import type { Finding } from '@subagent-doctrine/analyzer';
-import { Source, suggestEdit } from '@subagent-doctrine/analyzer/edits';
+import { Source, suggestEdit } from '@subagent-doctrine/edits';
 import type { Config } from '@subagent-doctrine/policy';
 import type { TSESLint } from '@typescript-eslint/utils';
 

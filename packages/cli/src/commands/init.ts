@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { displayPath, realPath } from '@subagent-doctrine/analyzer';
-import { survey } from '@subagent-doctrine/analyzer/survey';
 import { CONFIG_FILE, findConfigFile, findUp } from '@subagent-doctrine/policy';
 import { HELP, parseFlags } from '../flags.js';
 import { configText } from '../init/config-text.js';
 import { noteErrors } from '../inspect-paths.js';
+import { survey } from '../survey/index.js';
 import { note } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 import { count } from '../words.js';

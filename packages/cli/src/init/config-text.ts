@@ -1,4 +1,4 @@
-import type { Proposal, Proposals } from '@subagent-doctrine/analyzer/survey';
+import type { Proposal, Proposals } from '../survey/index.js';
 import { oneLine } from '../terminal/output.js';
 
 const SPAWNERS_EXAMPLE = [

@@ -1,5 +1,5 @@
+import { parseSource } from '@subagent-doctrine/analyzer';
 import { Visitor, type Node, type Span } from 'oxc-parser';
-import { parseSource } from '../extract/parse.js';
 import { ABOUT_AGENTS, ABOUT_SUBAGENTS, DEPTH_NAME, WORTH_READING } from './names.js';
 
 /** A function, or a method as `Class.method`. */

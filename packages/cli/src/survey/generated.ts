@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { displayPath } from '../workspace/paths.js';
+import { displayPath } from '@subagent-doctrine/analyzer';
 import { BUILD_OUTPUT } from './names.js';
 import type { Proposal } from './trial.js';
 

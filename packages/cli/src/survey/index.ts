@@ -1,6 +1,5 @@
+import { Workspace, type FileError, type OnProgress } from '@subagent-doctrine/analyzer';
 import type { Config } from '@subagent-doctrine/policy';
-import type { FileError } from '../report.js';
-import { Workspace, type OnProgress } from '../workspace/workspace.js';
 import { gatherClues } from './clues.js';
 import { proposeDepth, type DepthProposals } from './depth.js';
 import { proposeIgnore } from './generated.js';

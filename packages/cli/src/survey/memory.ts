@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { MemoryWrite } from '@subagent-doctrine/analyzer';
 import { DEFAULTS } from '@subagent-doctrine/policy';
-import type { MemoryWrite } from '../report.js';
 import type { Clues } from './clues.js';
 import { folded, MEMORY_FILE, MEMORY_FOLDER, MEMORY_PATH_FUNCTION } from './names.js';
 import { byFrequency, type Proposal, type Trial } from './trial.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
+import type { Analysis } from '@subagent-doctrine/analyzer';
 import { DEFAULTS } from '@subagent-doctrine/policy';
 import picomatch from 'picomatch';
-import type { Analysis } from '../report.js';
 import { ORCHESTRATOR_FILE, SUBAGENT_FOLDER } from './names.js';
 import { byFrequency, type Proposal, type Trial } from './trial.js';
 

@@ -1,6 +1,5 @@
+import type { Spawn } from '@subagent-doctrine/analyzer';
 import { HERMES_SCRIPT, type Config } from '@subagent-doctrine/policy';
-import { canonicalSpecifier, RUNTIME, SPAWNER_NAME } from '../known/spawners.js';
-import type { Spawn } from '../report.js';
 import type { Clues, Definition } from './clues.js';
 import { AGENT_SCRIPT, folded, GUARD, SPAWNING_CLASS, SPAWNING_FUNCTION, SPAWNING_METHOD } from './names.js';
 import type { Proposal, Trial } from './trial.js';
@@ -47,15 +46,25 @@ export function spawnerCandidates({ definitions, imports, strings }: Clues, tria
     return isLikely && isAboutAgents ? { spawner: { call: trial.symbolOf(definition) }, word, definition } : [];
   });
   const imported = imports
-    .filter(({ specifier, name }) => SPAWNING_FUNCTION.test(folded(name)) && canonicalSpecifier(specifier) !== RUNTIME)
+    .filter(({ name }) => SPAWNING_FUNCTION.test(folded(name)))
+    .filter(({ specifier, name }) => !isFromRuntime(specifier, name, trial))
     .map(({ specifier, name }) => ({ spawner: { call: `${specifier}#${name}` }, word: name }));
   const scripts = [...strings]
     .flatMap((text) => AGENT_SCRIPT.exec(text)?.[0] ?? [])
     .filter((command) => command !== HERMES_SCRIPT)
     .map((command) => ({ spawner: { command }, word: command }));
 
-  const all: Candidate[] = [...defined, ...imported, ...scripts].filter(({ word }) => !SPAWNER_NAME.test(word));
+  const functions = [...defined, ...imported].filter(({ word }) => !isKnownByName(word, trial));
+  const all: Candidate[] = [...functions, ...scripts];
   return [...new Map(all.map((candidate) => [JSON.stringify(candidate.spawner), candidate])).values()];
+}
+
+function isKnownByName(name: string, trial: Trial): boolean {
+  return trial.routeOf(`${name}({});`) !== undefined;
+}
+
+function isFromRuntime(specifier: string, name: string, trial: Trial): boolean {
+  return trial.routeOf(`import { ${name} } from ${JSON.stringify(specifier)}; ${name}({});`) === 'runtime';
 }
 
 function liesIn(definition: Definition | undefined, { file, start }: Spawn): boolean {

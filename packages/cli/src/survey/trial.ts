@@ -1,7 +1,6 @@
+import path from 'node:path';
+import { displayPath, Project, type Analysis } from '@subagent-doctrine/analyzer';
 import { inlinePolicy } from '@subagent-doctrine/policy';
-import { Project } from '../project.js';
-import type { Analysis } from '../report.js';
-import { displayPath } from '../workspace/paths.js';
 import type { Definition } from './clues.js';
 
 /** A value for the config, with what speaks for it. An unsure one is shown but not switched on. */
@@ -13,15 +12,26 @@ export interface Proposal<T = string> {
 
 /** A project's sources, to be analysed under one candidate config after another. */
 export class Trial {
+  readonly #routes = new Map<string, string | undefined>();
+
   constructor(
     readonly root: string,
     readonly sources: ReadonlyMap<string, string>,
   ) {}
 
-  run(config: object): Analysis {
+  run(config: object, sources: ReadonlyMap<string, string> = this.sources): Analysis {
     const project = new Project(inlinePolicy(config, this.root, 'the proposed config'));
-    for (const [file, text] of this.sources) project.set(file, text);
+    for (const [file, text] of sources) project.set(file, text);
     return project.analyze();
+  }
+
+  /** The route of the spawn in a line of code, if the analyzer knows it as one without any config. */
+  routeOf(code: string): string | undefined {
+    if (!this.#routes.has(code)) {
+      const { spawns } = this.run({}, new Map([[path.join(this.root, 'sample.mjs'), code]]));
+      this.#routes.set(code, spawns[0]?.route);
+    }
+    return this.#routes.get(code);
   }
 
   relative(file: string): string {
