@@ -1,12 +1,12 @@
 import type { Policy } from '@subagent-doctrine/policy';
-import { extract } from './extract/index.js';
-import { judgeAgentFile, type AgentFile } from './judge/agent-files.js';
-import { judge } from './judge/index.js';
-import { byPlace, lineOf } from './judge/places.js';
+import { extract } from './languages/javascript/index.js';
+import { judgeAgentFile, type AgentFile } from './languages/markdown/agent-files.js';
+import { judge } from './analyze.js';
+import { byPlace, lineOf } from './ir/places.js';
 import type { Layout } from './languages/javascript/resolver.js';
-import { Codebase } from './link/codebase.js';
+import { Codebase } from './graph/codebase.js';
 import type { Analysis, FileError, Spawn } from './report.js';
-import { DepthKey } from './sites/depth-key.js';
+import { DepthKey } from './effects/depth-key.js';
 
 /** A set of files that are analysed together. It reads no source from disk. */
 export class Project {

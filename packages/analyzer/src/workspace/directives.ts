@@ -1,6 +1,6 @@
 // ESLint's comments, read as ESLint reads them, so that both tools silence the same findings.
 import type { Severity } from '@subagent-doctrine/policy';
-import { parseSource } from '../extract/parse.js';
+import { parseSource } from '../languages/javascript/parse.js';
 import type { Finding } from '../report.js';
 
 const DIRECTIVE = /^\s*(eslint(?:-disable(?:-next-line|-line)?|-enable)?)(?:\s(.*))?$/s;

@@ -3,7 +3,7 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { findUp, relativeInside } from '@subagent-doctrine/policy';
 import { ResolverFactory, type NapiResolveOptions } from 'oxc-resolver';
-import { ADAPTERS, canonicalSpecifier, RUNTIME } from '../../known/spawners.js';
+import { ADAPTERS, canonicalSpecifier, RUNTIME } from '../../models/spawners.js';
 import { ASSET_FILE, DECLARATION_FILE, EXTENSIONS, SOURCES_OF } from './extensions.js';
 
 const OPTIONS: NapiResolveOptions = {

@@ -1,0 +1,199 @@
+// Spawns that are calls: the runtime's, the Agent tool, Cowork, well-known names and configured spawners.
+import type { CallSpawner } from '@subagent-doctrine/policy';
+import type { Call, Expr, Fn } from '../ir/nodes.js';
+import { HANDLER_KEY } from '../models/collections.js';
+import { AGENT_TOOL_NAMES, AGENT_TYPE_KEY, NOT_A_TOOL_CALL, TOOL_CALL, TOOL_INPUT_KEYS } from '../models/spawners.js';
+import { calleeName, handlersIn } from '../graph/callbacks.js';
+import { valuesOf, type Evaluation } from '../values/context.js';
+import { flatten, itemAt, property, slotsOf } from '../values/lists.js';
+import { elementsOf, membersOf } from '../values/members.js';
+import { isNullish, isOpaque, isText, type Frame, type Open, type Slot, type Value } from '../values/values.js';
+import type { Repair } from '../report.js';
+import type { Context } from './context.js';
+import { openIn, readWords, scriptsIn } from './launch.js';
+import type { Reader } from './lift.js';
+import { isTaskText, nameOf, OPTIONS_NAME, PLUMBING_NAME } from './names.js';
+import { Payload } from './payload.js';
+import { spawnReading, type SpawnReading } from './spawn.js';
+import { functionsIn, toolsIn } from './tools.js';
+
+const openAmong = (values: Value[]): Open[] => values.filter((value) => value.kind === 'open');
+
+export function runtimeReader(context: Context, call: Call, name: string): Reader<SpawnReading> {
+  const { ev } = context;
+  return (frame, top) => {
+    const [task, child] = [0, 1].map((position) => itemAt(ev, slotsOf(call.args, frame), position));
+    const payload = new Payload(context, top);
+    payload.add(task, 'text', ['signal']);
+    payload.claims = true;
+    const allowLists = membersOf(
+      ev,
+      valuesOf(ev, task).filter(({ kind }) => kind === 'object'),
+      'allow',
+    );
+    const allowed = allowLists.flatMap((list) => (list.kind === 'open' ? [] : elementsOf(ev, list)));
+    const allows = (what: string): boolean =>
+      allowed.some((value) => isOpaque(value) || (isText(value) && value.value === what));
+    const leaks = payload.leaks.splice(0).filter(({ what }) => !allows(what === 'history' ? 'history' : 'credentials'));
+    // While a caller may still allow it, the verdict is the caller's.
+    if (openAmong(allowLists).length === 0) payload.leaks.push(...leaks);
+
+    const given = valuesOf(ev, child);
+    let started = { bodies: functionsIn(given), open: openAmong(given) };
+    if (name === 'dispatchSubagent' && child) {
+      const { lines, texts } = readWords(ev, property(child, 'command'), property(child, 'args'), false);
+      started = { bodies: scriptsIn(ev, call, lines, membersOf(ev, given, 'cwd')), open: openIn(ev, texts) };
+    } else if (given.some((value) => isOpaque(value) && value.kind !== 'open') && started.bodies.length === 0) {
+      context.cannotTell(
+        top,
+        'The function that runs as the subagent cannot be traced, so what it does is not checked.',
+      );
+    }
+    return spawnReading(
+      'runtime',
+      payload,
+      { kind: 'manual', reason: 'The runtime carries the depth.' },
+      { ...started, isManaged: true },
+    );
+  };
+}
+
+/** A spawner whose signature is not known, or is known only from the config. */
+export function namedReader(
+  context: Context,
+  call: Call,
+  route: string,
+  configured?: CallSpawner,
+  addsDepth = false,
+): Reader<SpawnReading> {
+  const { ev } = context;
+  const { depthArg, runs } = configured ?? {};
+  return (frame, top) => {
+    const args = flatten(ev, slotsOf(call.args, frame));
+    const payload = new Payload(context, top);
+    const kinds = args.map((slot) => valuesOf(ev, slot).map(({ kind }) => kind));
+    const lastObject = kinds.findLastIndex((each) => each.includes('object'));
+    const mayBeOptions = ({ expr }: Slot, index: number): boolean => {
+      if (index === lastObject) return true;
+      if (depthArg !== undefined || index === runs || PLUMBING_NAME.test(nameOf(expr))) return false;
+      if (index < lastObject) return OPTIONS_NAME.test(nameOf(expr));
+      return args.length === 1 ? !isTypedText(expr) : !isTaskText(expr);
+    };
+    for (const [index, slot] of args.entries()) {
+      const isHidden = slot.expr.kind === 'spread' && depthArg !== undefined && index <= depthArg;
+      if (index === depthArg && !isHidden) payload.add(slot, 'depth');
+      else payload.add(slot, isHidden || mayBeOptions(slot, index) ? 'options' : 'text');
+    }
+    const optionsAt =
+      lastObject === -1
+        ? args.findLastIndex((slot, index) => mayBeOptions(slot, index) && !valuesOf(ev, slot).some(isText))
+        : lastObject;
+    const textAt = args.findLastIndex((slot) => valuesOf(ev, slot).some(isText) || isTaskText(slot.expr));
+    let repair: Repair = { kind: 'options', argument: Math.max(optionsAt, 0), path: [] };
+    if (depthArg !== undefined) repair = { kind: 'positional', argument: depthArg };
+    else if (optionsAt === -1 && textAt !== -1) repair = { kind: 'prompt', argument: textAt, path: [] };
+
+    const body = runs === undefined ? undefined : args[runs];
+    const given = body ? handlersIn(ev, body.expr, body.frame) : [];
+    const bodies = configured ? functionsIn(given) : likelyBodies(ev, args);
+    const tools = toolsIn(ev, membersOf(ev, valuesOf(ev, args[lastObject]), 'tools')).handlers;
+    return spawnReading(route, payload, repair, {
+      bodies: [...bodies, ...tools],
+      open: openAmong(given),
+      isManaged: addsDepth,
+    });
+  };
+}
+
+const isTypedText = (expr: Expr): boolean => expr.kind === 'ref' && expr.binding.type?.kind === 'literal';
+
+/** A function given to a spawner is the child, unless it looks like a listener for the child's end. */
+function likelyBodies(ev: Evaluation, args: Slot[]): Fn[] {
+  const values = args.flatMap((slot) => valuesOf(ev, slot));
+  const keys = values.flatMap((value) => (value.kind === 'object' ? value.entries.map(({ key }) => key) : []));
+  const bodyKeys = keys.filter(
+    (key) => typeof key === 'string' && (key === 'body' || HANDLER_KEY.test(key)) && !/^(?:on|callback)/.test(key),
+  ) as string[];
+  const functions = functionsIn([...values, ...bodyKeys.flatMap((key) => membersOf(ev, values, key))]);
+  return functions.filter(({ params }) => !/^(?:err|error|res|result|event)$/.test(params[0]?.name ?? ''));
+}
+
+export interface ToolInput {
+  argument: number;
+  path: string[];
+  /** The call names the tool, and does not just have an input of its shape. */
+  isNamed: boolean;
+}
+
+/** Where a call of the Agent tool has the tool's input, if it is one. */
+export function agentToolInput(ev: Evaluation, call: Call): ToolInput | undefined {
+  const callee = calleeName(call);
+  if (NOT_A_TOOL_CALL.test(callee)) return undefined;
+  const has = (values: Value[], key: string): boolean =>
+    membersOf(
+      ev,
+      values.filter(({ kind }) => kind === 'object'),
+      key,
+    ).some((value) => !isNullish(value) && !(isOpaque(value) && !spells(values, key)));
+  const namesTool = (values: Value[]): boolean =>
+    values.some((value) => isText(value) && AGENT_TOOL_NAMES.has(value.value));
+  const isInput = (values: Value[]): boolean =>
+    has(values, 'prompt') ||
+    has(values, AGENT_TYPE_KEY) ||
+    (values.some((value) => value.kind === 'object' || isOpaque(value)) && TOOL_CALL.test(callee));
+
+  const args = call.args.map((arg) =>
+    arg.kind === 'template' && arg.parts.length > 1 ? [] : ev.evaluate(arg, ev.base),
+  );
+  for (const [argument, values] of args.entries()) {
+    if (namesTool(values) && isInput(args[argument + 1] ?? []))
+      return { argument: argument + 1, path: [], isNamed: true };
+    const objects = values.filter(({ kind }) => kind === 'object');
+    for (const outer of [[], ['params']]) {
+      const request = membersOf(ev, objects, ...outer);
+      const key = namesTool(membersOf(ev, request, 'name'))
+        ? TOOL_INPUT_KEYS.find((each) => has(request, each))
+        : undefined;
+      if (key !== undefined) return { argument, path: [...outer, key], isNamed: true };
+    }
+    if (has(objects, AGENT_TYPE_KEY) && (has(objects, 'prompt') || has(objects, 'description')))
+      return { argument, path: [], isNamed: false };
+  }
+  return undefined;
+}
+
+/** Whether the key is written out, and not just possible in a spread. */
+function spells(values: Value[], key: string): boolean {
+  return values.some(
+    (value) =>
+      value.kind === 'object' &&
+      (value.entries.some((entry) => entry.key === key) || (value.base !== undefined && spells([value.base], key))),
+  );
+}
+
+export function agentToolReader(
+  context: Context,
+  call: Call,
+  { argument, path }: ToolInput,
+  addsDepth: boolean,
+): Reader<SpawnReading> {
+  return (frame: Frame, top) => {
+    const payload = new Payload(context, top);
+    const expr = call.args[argument];
+    payload.add(expr && { expr, frame }, 'options');
+    // The input's own key says nothing of its role, so a parameter or an unknown there is looked at again.
+    const input = expr && path.length > 0 ? path.reduce(property, { expr, frame }) : undefined;
+    if (input && payload.carriers.length === 0) {
+      const whole = new Payload(context, top);
+      whole.add(input, 'options');
+      payload.opaque ??= whole.opaque;
+      payload.open.push(...whole.open);
+    }
+    return spawnReading(
+      'agent-tool',
+      payload,
+      { kind: 'prompt', argument, path: [...path, 'prompt'] },
+      { isManaged: addsDepth },
+    );
+  };
+}

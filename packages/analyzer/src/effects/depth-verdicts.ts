@@ -1,0 +1,59 @@
+// Whether a spawn carries its depth, and whose duty that is.
+import { itemAt, slotsOf } from '../values/lists.js';
+import { valuesOf } from '../values/context.js';
+import { membersOf } from '../values/members.js';
+import { framesOf } from '../graph/trace.js';
+import { isText, type Open } from '../values/values.js';
+import type { Spawn } from '../report.js';
+import type { Context } from './context.js';
+import type { Lifted } from './lift.js';
+import { isTaskText } from './names.js';
+import type { SpawnReading } from './spawn.js';
+
+export type Node = Lifted<SpawnReading>;
+
+export interface DepthVerdict {
+  /** The reading whose call builds the arguments. */
+  node: Node;
+  depth: Spawn['depth'];
+  reason?: string;
+}
+
+export function depthVerdicts(context: Context, node: Node): DepthVerdict[] {
+  const { payload, isManaged } = node.reading;
+  const duties = payload.open.filter(({ role }) => role !== 'text' && role !== 'term');
+  const mayBeOmitted = duties.some(({ role }) => role === 'depth') && node.children.length > 0;
+  const isCarried = isManaged === true || (payload.carriers.length > 0 && !payload.isPartial);
+  if (node.isRepeat) return [];
+  if (isCarried && !mayBeOmitted) return [{ node, depth: 'carried' }];
+
+  const below = node.children.flatMap((child) => depthVerdicts(context, child));
+  if (below.length > 0 && below.every(({ depth }) => depth === 'carried')) return below;
+  const isPassedOn = duties.some(({ open }) => !node.children.every((child) => suppliesText(context, child, open)));
+  if (isPassedOn) return below;
+  if (payload.opaque)
+    return [
+      {
+        node,
+        depth: 'unknown',
+        reason: `${payload.opaque.text} cannot be seen into, so it may or may not carry the depth.`,
+      },
+    ];
+  if (isCarried) return [{ node, depth: 'carried' }];
+  if (duties.length > 0 && node.children.length === 0) {
+    return [{ node, depth: 'unknown', reason: 'Its options come from a parameter, and no caller is in view.' }];
+  }
+  return [{ node, depth: 'missing' }];
+}
+
+/** Whether a caller gives a string for a parameter that might have been the options. */
+function suppliesText({ ev }: Context, { trace, parent }: Node, { fn, index, path }: Open): boolean {
+  const edge = trace.stack[parent?.trace.stack.length ?? 0];
+  const role = parent?.reading.payload.open.find(({ open }) => open.fn === fn && open.index === index)?.role;
+  if (role !== 'options' || edge?.target !== fn || edge.kind !== 'call' || !edge.args) return false;
+  const frame = framesOf(ev, trace).at(-1) ?? ev.base;
+  const argument = itemAt(ev, slotsOf(edge.args, frame), index);
+  const values = membersOf(ev, valuesOf(ev, argument), ...path);
+  if (!argument || values.some(({ kind }) => kind === 'object')) return false;
+  return values.some(isText) || (path.length === 0 && isTaskText(argument.expr));
+}

@@ -1,0 +1,179 @@
+// One shape for every way to start a process.
+import path from 'node:path';
+import { programIndex, programName } from '@subagent-doctrine/policy';
+import type { Call, Fn } from '../ir/nodes.js';
+import { JS_RUNNER, LAUNCHERS, type Launcher } from '../models/processes.js';
+import { spellAll, valuesOf, type Evaluation } from '../values/context.js';
+import { flatten, itemAt, property, slotsOf } from '../values/lists.js';
+import { membersOf } from '../values/members.js';
+import { HOLE, isHole } from '../values/texts.js';
+import { distinct, isExternal, isNullish, isText } from '../values/values.js';
+import type { External, Frame, Open, Slot, Value } from '../values/values.js';
+import { commandsOf, parseShell, type Commands } from './shell.js';
+
+export interface Launch extends Commands {
+  /** Each way to spell the whole command line. */
+  texts: string[];
+  /** The expressions that the command line is made of. */
+  words: Slot[];
+  argv: Slot | undefined;
+  options: Slot[];
+  /** The argument that holds the options, or that would. */
+  optionsAt: number;
+}
+
+export function launcherOf({ module, name }: External): Launcher | undefined {
+  const table = LAUNCHERS[module === 'zx/core' ? 'zx' : module];
+  const key = name.replace(/(?:\(\))+/g, '');
+  // Only these two return a launcher when they are called with options.
+  const isBound = key === name || module === 'execa' || key.startsWith('$');
+  return table && isBound && Object.hasOwn(table, key) ? table[key] : undefined;
+}
+
+/** Undefined for a call that only binds options, as `$({ cwd })` does. */
+export function readLaunch(
+  ev: Evaluation,
+  call: Call,
+  callee: External,
+  launcher: Launcher,
+  frame: Frame,
+): Launch | undefined {
+  const args = slotsOf(call.args, frame);
+  const [first, second, third] = [0, 1, 2].map((position) => itemAt(ev, args, position));
+  if (!first) return undefined;
+  const bound = boundOptions(callee);
+  if (call.form === 'tag') return { ...readTemplate(ev, first), options: bound, optionsAt: 0 };
+
+  const isObject = (slot: Slot | undefined): boolean => valuesOf(ev, slot).some(({ kind }) => kind === 'object');
+  const read = (
+    command: Slot | undefined,
+    argv: Slot | undefined,
+    options: Slot | undefined,
+    optionsAt: number,
+  ): Launch => {
+    const given = options && !valuesOf(ev, options).some(({ kind }) => kind === 'function') ? [options] : [];
+    const usesShell = membersOf(ev, valuesOf(ev, options), 'shell').some(
+      (value) => value.kind === 'constant' && Boolean(value.value),
+    );
+    const line = readWords(
+      ev,
+      command,
+      argv,
+      launcher.form === 'shell' || usesShell,
+      launcher.form === 'script' ? ['node'] : [],
+    );
+    return { ...line, options: [...bound, ...given], optionsAt };
+  };
+  switch (launcher.form) {
+    case 'words':
+      return isObject(first) ? read(undefined, property(first, 'cmd'), first, 0) : read(undefined, first, second, 1);
+    case 'options':
+      return read(first, second && property(second, 'args'), second, 1);
+    case 'shell':
+      return isObject(first) ? undefined : read(first, undefined, second, 1);
+    default: {
+      if (isObject(first)) return undefined;
+      const hasArgv = second && !isObject(second) && !valuesOf(ev, second).some(({ kind }) => kind === 'function');
+      return hasArgv ? read(first, second, third, 2) : read(first, undefined, second, 1);
+    }
+  }
+}
+
+/** What one of a launch's options may be. */
+export function optionOf(ev: Evaluation, { options }: Launch, name: string): Value[] {
+  return membersOf(
+    ev,
+    options.flatMap((slot) => valuesOf(ev, slot)),
+    name,
+  );
+}
+
+function boundOptions({ made }: External): Slot[] {
+  return made ? [...boundOptions(made.callee), ...slotsOf(made.call.args.slice(0, 1), made.frame)] : [];
+}
+
+type Line = Omit<Launch, 'options' | 'optionsAt'>;
+
+export function readWords(
+  ev: Evaluation,
+  command: Slot | undefined,
+  argv: Slot | undefined,
+  usesShell: boolean,
+  prefix: string[] = [],
+): Line {
+  const lists = valuesOf(ev, argv).filter((value) => !isNullish(value));
+  const rows = (lists.length > 0 ? lists : [undefined]).map((list) => {
+    const rest = list?.kind === 'list' ? flatten(ev, list.items) : list && argv ? [argv] : [];
+    return command ? [command, ...rest] : rest;
+  });
+  const spelled = rows
+    .flatMap((row) => spellAll(ev, row))
+    .map((words) => [...prefix, ...words.map((word) => nodeFor(ev, word))]);
+  const texts = spelled.map((words) => words.join(' '));
+  return {
+    ...merge(usesShell ? texts.map((text) => parseShell(text)) : spelled.map((words) => commandsOf(words))),
+    texts,
+    words: rows.flat(),
+    argv,
+  };
+}
+
+/** The libraries that take a template quote what is put into it, and open lists into words. */
+function readTemplate(ev: Evaluation, template: Slot): Line {
+  const words = template.expr.kind === 'template' ? slotsOf(template.expr.parts, template.frame) : [template];
+  const parts = words.map((slot, index) => {
+    const list = valuesOf(ev, slot).find((value) => value.kind === 'list');
+    const picks = spellAll(ev, list ? flatten(ev, list.items) : [slot]);
+    const quote = (word: string): string =>
+      index % 2 === 0 || !/[\s<>|&;'"]/.test(word) ? nodeFor(ev, word) : `'${word.replaceAll("'", '')}'`;
+    return { slot, spellings: picks.map((pick) => pick.map(quote).join(' ')) };
+  });
+  const texts = ev.texts.combine(parts).map((pick) => pick.join(''));
+  return { ...merge(texts.map((text) => parseShell(text))), texts, words, argv: undefined };
+}
+
+function nodeFor(ev: Evaluation, word: string): string {
+  const isNode =
+    isHole(word) && ev.texts.holesIn(word)[0]?.values.some((value) => isExternal(value, 'process', 'execPath'));
+  return isNode ? 'node' : word;
+}
+
+function merge(all: Commands[]): Commands {
+  return {
+    lines: all.flatMap(({ lines }) => lines),
+    redirects: all.flatMap(({ redirects }) => redirects),
+    usesShell: all.some(({ usesShell }) => usesShell),
+  };
+}
+
+export function openIn(ev: Evaluation, texts: string[]): Open[] {
+  const values = new Set(texts.flatMap((text) => ev.texts.holesIn(text)).flatMap((hole) => hole.values));
+  for (const value of values) {
+    if (isText(value))
+      for (const hole of ev.texts.holesIn(value.value)) for (const inner of hole.values) values.add(inner);
+  }
+  return distinct([...values].filter(({ kind }) => kind === 'open')) as Open[];
+}
+
+const UNKNOWN_FOLDER = new RegExp(`^.*${HOLE}/`, 's');
+
+/** The top levels of the project files that these commands run. */
+export function scriptsIn(ev: Evaluation, call: Call, lines: string[][], folders: Value[] = []): Fn[] {
+  const starts = [
+    ...folders.filter(isText).map(({ value }) => path.resolve(ev.policy.root, value)),
+    ev.policy.root,
+    path.dirname(call.file.name),
+  ];
+  return lines.flatMap((words) =>
+    words.flatMap((word, index) => {
+      const rest = words.slice(index);
+      const script = JS_RUNNER.test(programName(word)) ? rest[programIndex(rest)] : undefined;
+      const name = script ?? (index === 0 && /\.[cm]?[jt]s$/.test(word) ? word : undefined);
+      if (name === undefined || name === '' || JS_RUNNER.test(name)) return [];
+      const files = starts.map((start) =>
+        ev.codebase.resolver.fileAt(path.resolve(start, name.replace(UNKNOWN_FOLDER, ''))),
+      );
+      return ev.codebase.files.get(files.find(Boolean) ?? '')?.top ?? [];
+    }),
+  );
+}

@@ -1,0 +1,292 @@
+// What a spawn hands to its child: whether the depth is in it, and what else is.
+import { holdsTokenShape, isAllowedName, isCredentialName } from '@subagent-doctrine/policy';
+import type { Entry, Expr } from '../ir/nodes.js';
+import { RUNTIME } from '../models/spawners.js';
+import { lineage } from '../graph/classes.js';
+import { valuesOf } from '../values/context.js';
+import { isHistoryName } from '../values/labels.js';
+import { slotsOf } from '../values/lists.js';
+import { elementsOf, membersOf, namesOf } from '../values/members.js';
+import { isExternal, isNullish, isOpaque, isText } from '../values/values.js';
+import type { External, ObjectValue, Open, Slot, Value } from '../values/values.js';
+import { contains, excerpt, type Context, type Located } from './context.js';
+import { isTaskText } from './names.js';
+import { Origin, originsFor, type Classifier } from './origins.js';
+
+/**
+ * What a value is to the spawn. `text` only supplies the task. The others may hold the depth, so one that cannot
+ * be seen into leaves the spawn unresolved. `process` is the options of a process, of which the child sees little.
+ * A `term` is something that the depth is computed from.
+ */
+export type Role = 'text' | 'options' | 'argv' | 'env' | 'process' | 'depth' | 'term';
+
+export interface Carrier {
+  /** The expression that gives the depth, or its text where that is spelled out. Neither, if the runtime adds it. */
+  slot?: Slot;
+  text?: string;
+  /** The same for every caller that reads this carrier. */
+  source?: Expr;
+  /** Where it enters the call that is being read. */
+  at: Expr | undefined;
+}
+
+export interface Leak {
+  what: 'history' | 'credential' | 'environment';
+  name: string;
+  source: Expr | undefined;
+  at: Expr | undefined;
+  how?: 'no-env' | 'extended' | 'allow-all';
+}
+
+interface Position {
+  role: Role;
+  at: Expr | undefined;
+  depth: number;
+  /** Keys that a later property overrides. */
+  shadowed?: ReadonlySet<string>;
+}
+
+const MAX_DEPTH = 16;
+const MAX_VALUES = 5000;
+const TEXT_STEPS = 3000;
+const OPTIONS_KEY = /^(?:options|opts|contract|taskContract|arguments|configurable|runOptions)$/;
+
+export class Payload {
+  readonly carriers: Carrier[] = [];
+  readonly leaks: Leak[] = [];
+  readonly open: { open: Open; role: Role }[] = [];
+  /** The first thing that might hold the depth and cannot be seen into. */
+  opaque: { text: string; role: Role } | undefined;
+  /** A process's `env`, when one is given. */
+  env: { at: Expr | undefined } | undefined;
+  /** Whether the runtime counts this spawn against a fan-out. */
+  claims = false;
+  /** The options are one of several objects, and only some of them carry the depth. */
+  isPartial = false;
+  #budget = MAX_VALUES;
+
+  /** `top` is the code in which places are reported. */
+  constructor(
+    private readonly context: Context,
+    private readonly top: Located,
+  ) {}
+
+  add(slot: Slot | undefined, role: Role, skip: string[] = []): void {
+    if (slot) this.#visit(slot, { role, at: undefined, depth: 0, shadowed: new Set(skip) });
+  }
+
+  addValue(value: Value, slot: Slot, role: Role, skip: string[]): void {
+    this.#value(value, slot, { role, at: undefined, depth: 0, shadowed: new Set(skip) });
+  }
+
+  /** Whether some caller passes a depth, history or a credential for this parameter. */
+  mayBringMore(open: Open): boolean {
+    const { context } = this;
+    const classify: Classifier = (value, slot) => {
+      const inner = new Payload(context, slot.expr);
+      context.ev.rationed(TEXT_STEPS, () => inner.addValue(value, slot, 'text', []));
+      const origin = inner.carriers.length + inner.leaks.length > 0 ? Origin.relevant : Origin.harmless;
+      return { origin, open: inner.open.map((each) => each.open) };
+    };
+    return originsFor(context, Payload, () => classify).of(open) === Origin.relevant;
+  }
+
+  addText(text: string, slot: Slot): void {
+    this.#text(text, slot, { role: 'text', at: this.#enter(slot.expr, undefined), depth: 0 });
+  }
+
+  #enter(expr: Expr | undefined, at: Expr | undefined): Expr | undefined {
+    return expr && contains(this.top, expr) ? expr : at;
+  }
+
+  /** A task's text may come from anywhere in a program, so only so much of it is read. */
+  #visit(slot: Slot, position: Position): void {
+    const { ev, costlyTexts } = this.context;
+    if (position.role !== 'text' || slot.expr.kind === 'object') return this.#read(slot, position);
+    if (!ev.rationed(costlyTexts.has(slot.expr) ? TEXT_STEPS / 20 : TEXT_STEPS, () => this.#read(slot, position)))
+      costlyTexts.add(slot.expr);
+  }
+
+  #read(slot: Slot, outer: Position): void {
+    const position = { ...outer, at: this.#enter(slot.expr, outer.at), depth: outer.depth + 1 };
+    const values = valuesOf(this.context.ev, slot);
+    if (position.role === 'depth') this.#depth(slot, values, position);
+    else if (position.role === 'options' && outer.depth === 0 && isChoiceOfObjects(slot.expr, values))
+      this.#choice(values, slot, position);
+    else for (const value of values) this.#value(value, slot, position);
+  }
+
+  /** Each of the objects that the options may be has to carry the depth. */
+  #choice(values: Value[], slot: Slot, position: Position): void {
+    const facts = (): number => this.carriers.length + this.open.filter(({ role }) => role !== 'text').length;
+    const carries = values.map((value) => {
+      const before = facts();
+      this.#value(value, slot, position);
+      return facts() > before;
+    });
+    this.isPartial ||= carries.includes(true) && carries.includes(false) && !this.opaque;
+  }
+
+  #value(value: Value, slot: Slot, position: Position): void {
+    if (position.depth > MAX_DEPTH || this.#budget-- < 0) return this.#cannotSee(slot, position);
+    // A value that a caller supplies enters where the caller wrote it.
+    const origin = 'origin' in value ? value.origin : undefined;
+    const here = position.at ? position : { ...position, at: this.#enter(origin, undefined) };
+    switch (value.kind) {
+      case 'constant':
+        if (isText(value)) this.#text(value.value, { expr: origin ?? slot.expr, frame: slot.frame }, here);
+        return;
+      case 'object':
+        return this.#object(value, slot, here);
+      case 'list':
+        for (const item of value.items)
+          this.#visit(item, { ...here, role: item.expr.kind === 'spread' ? here.role : 'text', shadowed: undefined });
+        if (value.base) this.#value(value.base, slot, here);
+        return;
+      case 'instance': {
+        const members = lineage(this.context.ev, value.node).flatMap(({ members }) => [...members.keys()]);
+        if (here.role !== 'text' && members.some((name) => this.context.depthKey.matches(name)))
+          this.carriers.push({ at: here.at });
+        return this.#cannotSee(slot, here);
+      }
+      case 'external':
+        return this.#external(value, slot, here);
+      case 'open':
+        this.open.push({ open: value, role: here.role });
+        return;
+      case 'label':
+        if (value.label === 'history') this.#leak('history', value.name, origin, here);
+        if (value.label === 'doctrine') this.carriers.push({ at: here.at });
+        return;
+      case 'unknown':
+        return this.#cannotSee(slot, here);
+    }
+  }
+
+  #cannotSee({ expr }: Slot, { role }: Position): void {
+    if (role !== 'text') this.opaque ??= { text: excerpt(expr), role };
+  }
+
+  #leak(what: Leak['what'], name: string, source: Expr | undefined, { at }: Position): void {
+    this.leaks.push({ what, name, source, at });
+  }
+
+  #depth(slot: Slot, values: Value[], { at }: Position): void {
+    if (values.length > 0 && values.every((value) => value.kind === 'constant' && value.value === undefined)) return;
+    for (const value of values) {
+      if (value.kind === 'open') this.open.push({ open: value, role: 'depth' });
+      if (value.kind !== 'unknown' || value.source?.expr.kind !== 'operation') continue;
+      const operands = slotsOf(value.source.expr.operands, value.source.frame).flatMap((each) =>
+        valuesOf(this.context.ev, each),
+      );
+      for (const open of operands) if (open.kind === 'open') this.open.push({ open, role: 'term' });
+    }
+    const parts = values.flatMap((value) =>
+      isText(value) ? this.context.ev.texts.holesIn(value.value).flatMap((hole) => hole.values) : value,
+    );
+    this.claims ||= parts.some((value) => isExternal(value, RUNTIME, 'nextDepth()'));
+    const written = values
+      .map((value) => this.#enter('origin' in value ? value.origin : undefined, undefined))
+      .find(Boolean);
+    this.carriers.push({ slot, source: slot.expr, at: at ?? written });
+  }
+
+  #text(text: string, slot: Slot, position: Position): void {
+    const { depthKey, ev } = this.context;
+    for (const given of depthKey.valuesIn(text)) {
+      const [hole] = ev.texts.holesIn(given);
+      if (hole) this.#depth(hole.slot, hole.values, { ...position, at: this.#enter(hole.slot.expr, position.at) });
+      else this.carriers.push({ text: given, source: slot.expr, at: position.at });
+    }
+    if (holdsTokenShape(text)) this.#leak('credential', 'a token', slot.expr, position);
+    for (const hole of ev.texts.holesIn(text)) {
+      const role = hole.isJson && !isTaskText(hole.slot.expr) ? 'options' : 'text';
+      const inner = { role, at: this.#enter(hole.slot.expr, position.at), depth: position.depth + 1 } as const;
+      for (const value of hole.values) this.#value(value, hole.slot, inner);
+    }
+  }
+
+  #object({ entries, frame, base }: ObjectValue, slot: Slot, position: Position): void {
+    const shadowed = new Set(position.shadowed);
+    for (const entry of entries.toReversed()) {
+      const value = { expr: entry.value, frame };
+      if (entry.key === undefined) {
+        this.#visit(value, { ...position, shadowed });
+        const [only, other] = position.role === 'text' ? [] : valuesOf(this.context.ev, value);
+        if (only?.kind === 'object' && !other)
+          for (const { key } of only.entries) if (typeof key === 'string') shadowed.add(key);
+        continue;
+      }
+      const [key = ''] =
+        typeof entry.key === 'string' ? [entry.key] : (namesOf(this.context.ev.evaluate(entry.key, frame)) ?? []);
+      if (shadowed.has(key)) continue;
+      // `options.env.X = 1` adds to `env` and leaves the rest of it.
+      if (key && !isNestedPatch(entry)) shadowed.add(key);
+      this.#property(key, value, { ...position, shadowed: undefined });
+    }
+    if (base) this.#value(base, slot, { ...position, shadowed, depth: position.depth + 1 });
+  }
+
+  #property(key: string, slot: Slot, position: Position): void {
+    const { depthKey, config, ev } = this.context;
+    const { role } = position;
+    if (role === 'process' && key !== 'env' && key !== 'input') return;
+    if (depthKey.matches(key)) return this.#visit(slot, { ...position, role: 'depth' });
+    const here = { ...position, at: this.#enter(slot.expr, position.at) };
+    if (role === 'process' && key === 'env' && !valuesOf(ev, slot).every(isNullish)) this.env ??= { at: here.at };
+
+    const found = this.leaks.length;
+    const inner = key === 'env' ? 'env' : role !== 'text' && OPTIONS_KEY.test(key) ? 'options' : 'text';
+    this.#visit(slot, { ...position, role: inner });
+    if (this.leaks.length > found || (role !== 'env' && !isHistoryName(key))) return;
+    const values = valuesOf(ev, slot);
+    const isSet = values.some((value) => value.kind !== 'constant' || Boolean(value.value));
+    if (role === 'env' && isSet && isCredentialName(key) && !isAllowedName(key, config.context.allowEnv)) {
+      this.#leak('credential', key, slot.expr, here);
+    } else if (isHistoryName(key) && values.some(isOpaque)) {
+      this.#leak('history', key, slot.expr, here);
+    }
+  }
+
+  #external(value: External, slot: Slot, position: Position): void {
+    const { module, name, origin } = value;
+    if (module === RUNTIME && name === 'subagentEnv()') return this.#subagentEnv(value, position);
+    if (module === RUNTIME && name === 'contractPrompt()') return void this.carriers.push({ at: position.at });
+    if (module !== 'process' || !/^env\b/.test(name)) return this.#cannotSee(slot, position);
+    const [, variable, rest] = name.split('.');
+    if (variable === undefined) return this.#leak('environment', 'process.env', origin, position);
+    const isSecret = rest === undefined && isCredentialName(variable);
+    if (isSecret && !isAllowedName(variable, this.context.config.context.allowEnv))
+      this.#leak('credential', variable, origin, position);
+  }
+
+  /** It drops credentials, unless `allow` lets every one through. */
+  #subagentEnv({ made }: External, position: Position): void {
+    const { ev } = this.context;
+    this.claims = true;
+    this.carriers.push({ at: position.at });
+    const [base, options] = made ? slotsOf(made.call.args, made.frame) : [];
+    const allowed = membersOf(ev, valuesOf(ev, options), 'allow').flatMap((list) => elementsOf(ev, list));
+    if (!made || !allowed.some((name) => isText(name) && /^\*+$/.test(name.value))) return;
+    const given = new Payload(this.context, this.top);
+    given.add(base, 'env');
+    const at = this.#enter(made.call, position.at);
+    const isWhole = valuesOf(ev, base).every(isNullish) || given.opaque !== undefined;
+    this.open.push(...given.open.map(({ open }) => ({ open, role: 'text' as const })));
+    if (isWhole || given.leaks.some(({ what }) => what === 'environment')) {
+      this.leaks.push({ what: 'environment', name: 'process.env', source: made.call, at, how: 'allow-all' });
+    } else {
+      this.leaks.push(...given.leaks.map((leak) => ({ ...leak, at: leak.at ?? at })));
+    }
+  }
+}
+
+/** A variable that is assigned again may never be used with its first value, so it does not count. */
+function isChoiceOfObjects(expr: Expr, values: Value[]): boolean {
+  const isReassigned = expr.kind === 'ref' && expr.binding.assignments.length > 1;
+  return values.length > 1 && !isReassigned && values.every(({ kind }) => kind === 'object');
+}
+
+function isNestedPatch({ value, start, end }: Entry): boolean {
+  return value.kind === 'object' && value.start === start && value.end === end;
+}

@@ -1,0 +1,64 @@
+// What is known about one spawn, whichever route it takes.
+import type { Call, Fn } from '../ir/nodes.js';
+import type { Framework } from '../models/frameworks.js';
+import type { Trace } from '../graph/trace.js';
+import type { Repair } from '../report.js';
+import type { Located } from './context.js';
+import type { Lifted, Reading } from './lift.js';
+import type { Payload } from './payload.js';
+
+export interface SpawnReading extends Reading {
+  /** Undefined while it is not known to be a spawn. */
+  route: string | undefined;
+  /** It may be a spawn: the command cannot be computed. */
+  isUncertain?: boolean;
+  payload: Payload;
+  /** Parameters that become its options, while it is not yet known to be a spawn. */
+  passedOn?: Payload['open'];
+  /** The code that runs as the child. */
+  bodies: Fn[];
+  repair: Repair;
+  /** The runtime or an adapter supplies the depth, whatever the payload holds. */
+  isManaged?: boolean;
+}
+
+export interface SpawnSite {
+  /** The call that starts the child, or that is handed its definition. */
+  call: Call;
+  /** The reading at which it is first known to be a spawn. Those of its callers are below it. */
+  root: Lifted<SpawnReading>;
+  /** The callers under which `call` is this spawn. */
+  traces: Trace[];
+  route: string;
+  name: string;
+  /** A declared child's definition, which stands in for the call in reports. */
+  definition?: Located;
+  framework?: Framework;
+  /** The tool by which this child could spawn, where no handler shows that. */
+  spawningTool?: { name: string; isInherited: boolean };
+  /** Another child holds this one as a tool. */
+  isHeldByChild?: boolean;
+  /** It lies inside a configured spawner, whose callers answer for the depth. */
+  isInsideSpawner?: boolean;
+}
+
+export function spawnReading(
+  route: string | undefined,
+  payload: Payload,
+  repair: Repair,
+  more: Partial<SpawnReading> = {},
+): SpawnReading {
+  const isAsked = ({ open, role }: Payload['open'][number]): boolean =>
+    (role !== 'text' && !payload.opaque && open.path.length <= 2) || payload.mayBringMore(open);
+  const open = [...payload.open.filter(isAsked).map((each) => each.open), ...(more.open ?? [])];
+  const roles = [...new Set(payload.open.map(({ role }) => role))].join();
+  const gist = [
+    route,
+    payload.carriers.length,
+    payload.opaque?.role,
+    payload.env !== undefined,
+    roles,
+    more.gist,
+  ].join();
+  return { route, payload, repair, bodies: [], ...more, open, gist };
+}

@@ -1,0 +1,202 @@
+import type * as ES from 'oxc-parser';
+import { AGENT_TOOL_NAMES, AGENT_TYPE_KEY } from '../../models/spawners.js';
+import type { Builder } from './builder.js';
+import { buildArguments, buildCall, buildImport } from './calls.js';
+import { buildClass, functionExpression, prototypeOf } from './functions.js';
+import { buildElement } from './jsx.js';
+import { assignTo, isModuleExports } from './patterns.js';
+import { AGENT_TOOL_MENTION, type Binding, type Expr, type Template } from '../../ir/nodes.js';
+
+export function buildExpression(b: Builder, node: ES.Node, name: string): Expr {
+  switch (node.type) {
+    case 'Identifier': {
+      const binding = b.lookup(node.name);
+      if (binding) return b.ref(node, binding);
+      if (node.name === 'exports') return b.ref(node, b.file.commonjs);
+      if (node.name === 'NaN' || node.name === 'Infinity') return b.literal(node, Number(node.name));
+      return node.name === 'undefined' ? b.literal(node, undefined) : b.global(node, node.name);
+    }
+    case 'Literal': {
+      if ('regex' in node || 'bigint' in node) return b.unknown(node);
+      const literal = b.literal(node, node.value);
+      return AGENT_TOOL_NAMES.has(node.value) ? b.mention(AGENT_TOOL_MENTION, literal) : literal;
+    }
+    case 'MemberExpression': {
+      if (isModuleExports(b, node)) return b.ref(node, b.file.commonjs);
+      const object = b.expression(node.object);
+      const key = b.key(node.property, node.computed);
+      if (typeof key !== 'string') return b.index(node, object, key);
+      return /^\d/.test(key) ? b.index(node, object, b.literal(node, Number(key))) : b.member(node, object, key);
+    }
+    case 'CallExpression':
+      return buildCall(b, node);
+    case 'NewExpression':
+      return b.call(node, b.expression(node.callee), buildArguments(b, node), 'new');
+    case 'TaggedTemplateExpression':
+      return b.call(node, b.expression(node.tag), [buildTemplate(b, node.quasi)], 'tag');
+    case 'ImportExpression':
+      return buildImport(b, node, node.source);
+    case 'TemplateLiteral':
+      return buildTemplate(b, node);
+    case 'ObjectExpression':
+      return buildObject(b, node);
+    case 'ArrayExpression':
+      return b.array(
+        node,
+        node.elements.map((item) => (item ? b.expression(item) : b.literal(node, undefined))),
+      );
+    case 'SpreadElement':
+      return b.spread(node, b.expression(node.argument));
+    case 'ArrowFunctionExpression':
+      return functionExpression(b, node, name, b.at.self);
+    case 'FunctionExpression':
+      return functionExpression(b, node, name, undefined);
+    case 'ClassExpression':
+      return buildClass(b, node, name);
+    case 'ThisExpression':
+    case 'Super':
+      return buildThis(b, node);
+    case 'BinaryExpression':
+      return buildBinary(b, node);
+    case 'LogicalExpression':
+      return buildLogical(b, node);
+    case 'ConditionalExpression': {
+      const test = b.expression(node.test);
+      return b.operation(node, '?:', [
+        test,
+        when(b, test, true, node.consequent),
+        when(b, test, false, node.alternate),
+      ]);
+    }
+    case 'UnaryExpression':
+      if (node.operator !== 'delete') return b.operation(node, node.operator, [b.expression(node.argument)]);
+      assignTo(b, node.argument, b.literal(node, undefined), node.end);
+      return b.unknown(node);
+    case 'UpdateExpression': {
+      const before = b.expression(node.argument);
+      assignTo(b, node.argument, b.unknown(node), node.end);
+      return b.operation(node, node.prefix ? `${node.operator}x` : `x${node.operator}`, [before]);
+    }
+    case 'AssignmentExpression':
+      return buildAssignment(b, node);
+    case 'SequenceExpression':
+      return node.expressions.map((item) => b.expression(item)).at(-1) ?? b.unknown(node);
+    case 'YieldExpression':
+      if (node.argument) b.exit(b.expression(node.argument));
+      return b.unknown(node);
+    case 'AwaitExpression':
+      return b.expression(node.argument);
+    case 'MetaProperty':
+      return b.global(node, `${node.meta.name}.${node.property.name}`);
+    case 'JSXElement':
+    case 'JSXFragment':
+      return buildElement(b, node);
+    case 'ChainExpression':
+    case 'JSXExpressionContainer':
+    case 'JSXSpreadChild':
+    case 'TSAsExpression':
+    case 'TSSatisfiesExpression':
+    case 'TSNonNullExpression':
+    case 'TSTypeAssertion':
+    case 'TSInstantiationExpression':
+      return b.expression(node.expression, name);
+    default:
+      return b.unknown(node);
+  }
+}
+
+function buildTemplate(b: Builder, node: ES.TemplateLiteral): Template {
+  const parts = node.quasis.flatMap((quasi, position) => {
+    const text = b.literal(quasi, quasi.value.cooked ?? quasi.value.raw);
+    const next = node.expressions[position];
+    return next ? [text, b.expression(next)] : [text];
+  });
+  return b.template(node, parts);
+}
+
+function buildObject(b: Builder, node: ES.ObjectExpression): Expr {
+  const object = b.object(node);
+  for (const item of node.properties) {
+    if (item.type === 'SpreadElement') {
+      b.addEntry(object, item, undefined, b.expression(item.argument));
+      continue;
+    }
+    const key = b.key(item.key, item.computed);
+    const name = typeof key === 'string' ? key : '';
+    const value =
+      item.value.type === 'FunctionExpression'
+        ? functionExpression(b, item.value, name, { owner: () => object, isStatic: false })
+        : b.expression(item.value, name);
+    if (value.kind === 'function') value.isGetter = item.kind === 'get';
+    if (item.kind !== 'set') b.addEntry(object, item, key, value);
+    if (key === AGENT_TYPE_KEY) b.mention(AGENT_TOOL_MENTION, object);
+  }
+  return object;
+}
+
+function buildThis(b: Builder, node: ES.Node): Expr {
+  const { self } = b.at;
+  if (!self) return b.unknown(node);
+  const { start, end } = node;
+  const { isStatic } = self;
+  const owner = self.owner();
+  const isSuper = node.type === 'Super';
+  const built: Expr = { kind: 'this', file: b.file, start, end, into: undefined, owner, isStatic, isSuper };
+  if (isStatic && owner.kind === 'class') owner.selves.push(built);
+  return built;
+}
+
+/** `a + b + c` becomes one operation, so a long concatenation is not deep. */
+function buildBinary(b: Builder, node: ES.BinaryExpression | ES.PrivateInExpression): Expr {
+  const operands: ES.Node[] = [node.right];
+  let left: ES.Node = node.left;
+  while (node.operator === '+' && left.type === 'BinaryExpression' && left.operator === '+') {
+    operands.push(left.right);
+    left = left.left;
+  }
+  operands.push(left);
+  return b.operation(
+    node,
+    node.operator,
+    operands.reverse().map((operand) => b.expression(operand)),
+  );
+}
+
+function buildLogical(b: Builder, node: ES.LogicalExpression): Expr {
+  const left = b.expression(node.left);
+  const right = when(b, node.operator === '??' ? undefined : left, node.operator === '&&', node.right);
+  return b.operation(node, node.operator, [left, right]);
+}
+
+function when(b: Builder, test: Expr | undefined, holds: boolean, node: ES.Node): Expr {
+  let value!: Expr;
+  b.branch(node.end, test ? b.test(test, holds) : b.at.path, () => (value = b.expression(node)));
+  return value;
+}
+
+function buildAssignment(b: Builder, node: ES.AssignmentExpression): Expr {
+  const { left } = node;
+  const last = left.type === 'MemberExpression' && !left.computed ? left.property : left;
+  const name = last.type === 'Identifier' && last.name !== 'exports' ? last.name : '';
+  const constructor = prototypeTarget(b, left);
+  if (constructor && node.right.type === 'FunctionExpression') {
+    const owner = prototypeOf(b, constructor, node);
+    const method = functionExpression(b, node.right, name, { owner: () => owner, isStatic: false }, owner);
+    b.assign(b.field(owner, name, false), method);
+    return b.unknown(node);
+  }
+  const right = b.expression(node.right, name);
+  const value =
+    node.operator === '=' ? right : b.operation(node, node.operator.slice(0, -1), [b.expression(left), right]);
+  const held = b.hold(value);
+  assignTo(b, left, b.ref(value, held), node.end);
+  return b.ref(node, held);
+}
+
+/** The variable `X` in `X.prototype.method`. */
+function prototypeTarget(b: Builder, left: ES.Node): Binding | undefined {
+  if (left.type !== 'MemberExpression' || left.object.type !== 'MemberExpression') return undefined;
+  const { object, property } = left.object;
+  const isPrototype = property.type === 'Identifier' && property.name === 'prototype';
+  return isPrototype && object.type === 'Identifier' ? b.lookup(object.name) : undefined;
+}

@@ -1,0 +1,130 @@
+// Who spawns whom and who writes memory, for the map.
+import type { Call, Expr, Fn } from './ir/nodes.js';
+import { cached } from './maps.js';
+import type { Analysis, MemoryWrite, Spawn } from './report.js';
+import { excerpt, type Located } from './effects/context.js';
+import { ancestry, descendants } from './effects/lift.js';
+import { depthVerdicts } from './effects/depth-verdicts.js';
+import type { Model, PlacedSpawn } from './agents/model.js';
+import { byPlace, lineOf, placeOf } from './ir/places.js';
+import { levelsAt, type Point } from './agents/reach.js';
+import { entryName, nameOf } from './agents/routes.js';
+import { callsHandingOn } from './rules/wrappers.js';
+
+const WORST_FIRST: Spawn['depth'][] = ['missing', 'unknown', 'carried'];
+const worst = (depths: Spawn['depth'][]): Spawn['depth'] =>
+  WORST_FIRST.find((depth) => depths.includes(depth)) ?? 'unknown';
+const idOf = (fn: Fn): string => `${fn.file.name}:${lineOf(fn)}:${fn.start}`;
+const ascending = (levels: Iterable<number>): number[] => [...new Set(levels)].sort((a, b) => a - b);
+
+export function mapOf(model: Model): Pick<Analysis, 'spawns' | 'memoryWrites' | 'subagents'> {
+  const { reach, entries, context } = model;
+  const first = context.config.depth.orchestrator + 1;
+  const subagents = [...entries].map((fn) => {
+    const levels = ascending(reach.levelsOfEntry(fn));
+    return {
+      ...placeOf(fn.parent ? fn : { ...fn, end: 0 }),
+      id: idOf(fn),
+      name: entryName({ fn }),
+      levels: levels.length > 0 ? levels : [first],
+    };
+  });
+  return {
+    spawns: spawnsOf(model).sort(byPlace),
+    memoryWrites: writesOf(model).sort(byPlace),
+    subagents: subagents.sort(byPlace),
+  };
+}
+
+/** Only a picture needs `reachedBy`, and finding it for every site is quadratic, so it waits to be read. */
+function withReachedBy<T>(row: T, points: () => Point[]): T & { reachedBy: string[] } {
+  let ids: string[] | undefined;
+  const search = (): string[] => {
+    const reached = new Set(points());
+    for (const { callers } of reached) for (const { from } of callers) reached.add(from);
+    return [...new Set([...reached].flatMap(({ fn, starts }) => (fn && starts.size > 0 ? idOf(fn) : [])))];
+  };
+  return Object.defineProperty(row, 'reachedBy', { enumerable: true, get: () => (ids ??= search()) }) as T & {
+    reachedBy: string[];
+  };
+}
+
+interface SpawnRow {
+  site: PlacedSpawn;
+  call: Call;
+  depths: Spawn['depth'][];
+  points: Point[];
+  starts: Set<Fn>;
+}
+
+function spawnsOf({ spawns, context, reach }: Model): Spawn[] {
+  const rows = new Map<Located, SpawnRow>();
+  const seen = new Set<Expr>();
+  const rowAt = (site: PlacedSpawn, call: Call): SpawnRow =>
+    cached(rows, site.definition ?? call, () => ({ site, call, depths: [], points: [], starts: new Set<Fn>() }));
+  for (const site of spawns) {
+    const own = rowAt(site, site.root.call);
+    own.points.push(...site.points);
+    for (const { reading } of descendants(site.root)) for (const body of reading.bodies) own.starts.add(body);
+    for (const { node, depth } of depthVerdicts(context, site.root)) {
+      for (const { call } of site.definition ? [node] : ancestry(node)) rowAt(site, call).depths.push(depth);
+    }
+  }
+  for (const site of spawns) {
+    const depth = worst(rowAt(site, site.root.call).depths);
+    for (const call of site.definition ? [] : callsHandingOn(context, site.root.call, seen)) {
+      const { depths } = rowAt(site, call);
+      if (depths.length === 0) depths.push(depth);
+    }
+  }
+  return [...rows].map(([at, { site, call, depths, points, starts }]) => {
+    const wrapper = points.length === 0;
+    const from = wrapper ? reach.pointsAt(call) : points;
+    const levels = ascending(from.flatMap((point) => levelsAt(point, context.config.depth.orchestrator)));
+    const name = site.definition ? site.name : excerpt(call.callee);
+    const row = {
+      ...placeOf(at),
+      route: site.route,
+      levels: levels.length > 0 ? levels : [context.config.depth.orchestrator],
+      depth: worst(depths),
+      name,
+      within: nameOf(call.fn),
+      wrapper,
+      starts: [...starts].map(idOf),
+    };
+    return withReachedBy(row, () => from);
+  });
+}
+
+function writesOf({ writes, context, guards }: Model): MemoryWrite[] {
+  const { orchestrator } = context.config.depth;
+  const rows = new Map<Call, Model['writes']>();
+  for (const write of writes) for (const { call } of ancestry(write.meeting)) cached(rows, call, () => []).push(write);
+  const isUnguarded = (end: Point, level: number): boolean => {
+    const reached = new Set([end]);
+    for (const point of reached) {
+      if (point.starts.has(level)) return true;
+      for (const link of point.callers) {
+        const { from } = link;
+        const facts = from.arrivals.has(level) ? guards.on(link, level) : undefined;
+        if (facts && !facts.excluded && !facts.mayWrite) reached.add(from);
+      }
+    }
+    return false;
+  };
+  const isAllowed = ({ meeting, point }: Model['writes'][number]): boolean =>
+    context.isOrchestrator(meeting.call.file) &&
+    ![...point.arrivals.keys()].some((level) => level > orchestrator && isUnguarded(point, level));
+
+  return [...rows].map(([call, sites]) => {
+    const row = {
+      ...placeOf(call),
+      target: [...new Set(sites.map(({ target }) => target))].join(', '),
+      allowed: sites.every(isAllowed),
+      levels: ascending(sites.flatMap(({ point }) => levelsAt(point, orchestrator))),
+      within: nameOf(call.fn),
+      wrapper: sites.every((site) => site.call !== call),
+    };
+    return withReachedBy(row, () => sites.map(({ point }) => point));
+  });
+}
