@@ -16,3 +16,14 @@ export function help() {
 }
 `;
 export const QUIET_HELPER = "export function help() {\n  return 'done';\n}\n";
+
+/** A helper for `ENTRY` with two sites: the nearer on line 4, the other on line 7. Each line may end in a comment. */
+export const twoSiteHelper = (near = '', far = '') => `import { runSubagent } from '@subagent-doctrine/runtime-asserts';
+export function help() {
+  search();
+  return runSubagent({ task: 'Read one section' }, () => 'done'); ${near}
+}
+function search() {
+  return runSubagent({ task: 'Search' }, () => 'done'); ${far}
+}
+`;

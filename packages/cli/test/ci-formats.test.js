@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import Ajv from 'ajv';
 import { describe, expect, test } from 'vitest';
-import { BARE_SPAWN, ENTRY, SOUND_SPAWN, SPAWNING_HELPER } from '../../../test/support/samples.js';
+import { BARE_SPAWN, ENTRY, SOUND_SPAWN, SPAWNING_HELPER, twoSiteHelper } from '../../../test/support/samples.js';
 import { tempProject } from '../../../test/support/temp-project.js';
 
 const require = createRequire(import.meta.url);
@@ -25,6 +25,14 @@ describe('sarif', () => {
     expect(locations[0].physicalLocation.region).toEqual({ startLine: 4, startColumn: 10, endLine: 4, endColumn: 16 });
     const steps = codeFlows[0].threadFlows[0].locations.map(({ location }) => location.message.text);
     expect(steps).toEqual(['summarize', 'help', 'runSubagent']);
+  });
+
+  test('the sites are related locations', async () => {
+    const { results } = await validRun({ 'entry.js': ENTRY, 'helper.js': twoSiteHelper() });
+    expect(results[0].relatedLocations.map(({ physicalLocation }) => physicalLocation)).toMatchObject([
+      { artifactLocation: { uri: 'helper.js' }, region: { startLine: 4 } },
+      { artifactLocation: { uri: 'helper.js' }, region: { startLine: 7 } },
+    ]);
   });
 
   test('a clean run has no results', async () => {

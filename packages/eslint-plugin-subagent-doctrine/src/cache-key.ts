@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { findWorkspaces } from '@subagent-doctrine/analyzer';
-import { openLocations, openProject } from './live-project.js';
+import { findingsToReport, openLocations, openProject } from './live-project.js';
 import { configSource, type Settings } from './settings.js';
 
 /**
@@ -25,7 +25,9 @@ function hashFindings(settings: Settings): string {
       .filter(({ root }) => !here.some(({ location }) => location.root === root))
       .map((location) => openProject(location).saved());
     for (const workspace of [...here, ...elsewhere]) {
-      hash.update(JSON.stringify([workspace.policy, workspace.project.analyze().findings]));
+      // A message only counts the other sites.
+      const findings = findingsToReport(workspace.project).map((one) => ({ ...one, sites: one.sites.length }));
+      hash.update(JSON.stringify([workspace.policy, findings]));
     }
   } catch {
     // The rules report a broken config where it matters. With the findings unknown, nothing may be reused.

@@ -1,11 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
-import { loadPolicy, Stamp, Workspace, type Analysis, type Location } from '@subagent-doctrine/analyzer';
+import {
+  loadPolicy,
+  splitAtDisabledSites,
+  Stamp,
+  Workspace,
+  type Analysis,
+  type Finding,
+  type Location,
+  type Project,
+} from '@subagent-doctrine/analyzer';
 import { RefreshSchedule } from './refresh-schedule.js';
 
 /** ESLint never hears that an editor threw its changes away, so unsaved text counts for other files only this long. */
 const UNSAVED_TEXT_LIFE_MS = 5 * 60_000;
 
 const projects = new Map<string, LiveProject>();
+const reported = new WeakMap<Analysis, Finding[]>();
 
 /** The one index of a project in this process. It starts afresh when the config changes. */
 export function openProject(location: Location): LiveProject {
@@ -20,6 +30,14 @@ export function openProject(location: Location): LiveProject {
 
 export function openLocations(): Location[] {
   return [...projects.values()].map(({ workspace }) => workspace.location);
+}
+
+/** What the rules report in the whole project. ESLint itself applies the comments of the file that it lints. */
+export function findingsToReport(project: Project): Finding[] {
+  const analysis = project.analyze();
+  const findings = reported.get(analysis) ?? splitAtDisabledSites(analysis.findings, (file) => project.textOf(file));
+  reported.set(analysis, findings);
+  return findings;
 }
 
 /** A workspace with the buffers that ESLint has shown laid over it. */
@@ -59,8 +77,10 @@ class LiveProject {
       this.#unsaved.set(file, workspace.files.has(file) ? Date.now() + UNSAVED_TEXT_LIFE_MS : 0);
     }
 
-    const { findings, errors } = workspace.project.analyze();
-    return { findings: findings.filter((one) => one.file === file), errors: errors.filter((one) => one.file === file) };
+    return {
+      findings: findingsToReport(workspace.project).filter((one) => one.file === file),
+      errors: workspace.project.analyze().errors.filter((one) => one.file === file),
+    };
   }
 
   /** The workspace as it is on disk now. */

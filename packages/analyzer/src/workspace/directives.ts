@@ -1,67 +1,79 @@
 // ESLint's comments, read as ESLint reads them, so that both tools silence the same findings.
-import type { Severity } from '@subagent-doctrine/policy';
+import { ConfigCommentParser, TextSourceCodeBase } from '@eslint/plugin-kit';
+import type { RuleName, Severity } from '@subagent-doctrine/policy';
+import type { Comment } from 'oxc-parser';
 import { parseSource } from '../languages/javascript/parse.js';
-import type { Finding } from '../report.js';
+import type { Place } from '../report.js';
 
-const DIRECTIVE = /^\s*(eslint(?:-disable(?:-next-line|-line)?|-enable)?)(?:\s(.*))?$/s;
-const SEVERITIES: Record<string, Severity> = {
-  0: 'off',
-  1: 'warn',
-  2: 'error',
-  off: 'off',
-  warn: 'warn',
-  error: 'error',
-};
+/** In the order of the numbers that may stand for them. */
+const SEVERITIES: Severity[] = ['off', 'warn', 'error'];
+const LINE_END = /\r\n|[\n\r\u2028\u2029]/;
 
-interface Comment {
-  type: 'Line' | 'Block';
-  value: string;
-  start: number;
-  end: number;
-}
+const parser = new ConfigCommentParser();
 
 interface Directive {
-  kind: string;
-  /** What follows the kind, without the reason after "--". */
-  body: string;
+  label: string;
+  /** What follows the label, without the reason after "--". */
+  value: string;
   start: number;
   line: number;
   endLine: number;
 }
 
-export function readDirectives(file: string, text: string): Directive[] {
-  if (!text.includes('eslint')) return [];
-  const comments: Comment[] = file.endsWith('.md') ? markdownComments(text) : parseSource(file, text).comments;
-  const lineAt = createLineCounter(text);
+/** What the comments in a project's files say. A file is read when it is first asked about. */
+export class Directives {
+  readonly #byFile = new Map<string, Directive[]>();
 
-  return comments.flatMap(({ type, value, start, end }) => {
-    const [, kind, body = ''] = DIRECTIVE.exec(value.split(/\s-{2,}\s/)[0] ?? '') ?? [];
-    if (kind === undefined || (type === 'Line' && !kind.endsWith('-line'))) return [];
-    return { kind, body, start, line: lineAt(start), endLine: lineAt(end) };
-  });
-}
+  constructor(private readonly textOf: (file: string) => string | undefined) {}
 
-/** The severity that a file's comments give a finding, if they speak of it. */
-export function severityFromComments(directives: Directive[], finding: Finding): Severity | undefined {
-  const rule = `subagent-doctrine/${finding.rule}`;
-  let isDisabled = false;
-  let configured: Severity | undefined;
-
-  for (const { kind, body, start, line, endLine } of directives) {
-    if (kind === 'eslint') {
-      configured ??= SEVERITIES[new RegExp(`${rule}["']?\\s*:[\\s["']*(\\w+)`).exec(body)?.[1] ?? ''];
-    } else if (covers(body, rule)) {
-      if (kind === 'eslint-disable-next-line' && finding.line === endLine + 1) return 'off';
-      if (kind === 'eslint-disable-line' && finding.line === line && line === endLine) return 'off';
-      if (!kind.endsWith('-line') && start <= finding.start) isDisabled = kind === 'eslint-disable';
+  disables(rule: RuleName, place: Place): boolean {
+    let isDisabled = false;
+    for (const { label, value, start, line, endLine } of this.#of(place.file)) {
+      const rules = Object.keys(parser.parseListConfig(value));
+      if (rules.length > 0 && !rules.includes(ruleId(rule))) continue;
+      if (label === 'eslint-disable-next-line' && place.line === endLine + 1) return true;
+      if (label === 'eslint-disable-line' && place.line === line && line === endLine) return true;
+      if (label === 'eslint-disable' && start <= place.start) isDisabled = true;
+      if (label === 'eslint-enable' && start <= place.start) isDisabled = false;
     }
+    return isDisabled;
   }
-  return isDisabled ? 'off' : configured;
+
+  /** The severity that a comment such as `eslint rule: warn` gives the rule in this file. The first one counts. */
+  severityOf(rule: RuleName, file: string): Severity | undefined {
+    const [given] = this.#of(file).flatMap(({ label, value }): unknown => {
+      const parsed = label === 'eslint' ? parser.parseJSONLikeConfig(value) : undefined;
+      return (parsed?.ok ? parsed.config[ruleId(rule)] : undefined) ?? [];
+    });
+    return SEVERITIES.find((name, number) => given === name || given === number);
+  }
+
+  #of(file: string): Directive[] {
+    const directives = this.#byFile.get(file) ?? readDirectives(file, this.textOf(file) ?? '');
+    this.#byFile.set(file, directives);
+    return directives;
+  }
 }
 
-function covers(list: string, rule: string): boolean {
-  const names = list.split(',').map((name) => name.trim().replace(/^(["'])(.*)\1$/s, '$2'));
-  return names.every((name) => name === '') || names.includes(rule);
+const ruleId = (rule: RuleName): string => `subagent-doctrine/${rule}`;
+
+function readDirectives(file: string, text: string): Directive[] {
+  if (!text.includes('eslint')) return [];
+  const comments = file.endsWith('.md') ? markdownComments(text) : parseSource(file, text).comments;
+  // The root's `loc` only tells the library what the first line is called.
+  const origin = { line: 1, column: 0 };
+  const source = new TextSourceCodeBase({
+    text,
+    ast: { loc: { start: origin, end: origin } },
+    lineEndingPattern: LINE_END,
+  });
+  const lineAt = (offset: number): number => source.getLocFromIndex(offset).line;
+
+  return comments.flatMap(({ type, value: comment, start, end }) => {
+    const { label = '', value = '' } = parser.parseDirective(comment) ?? {};
+    if (!label.startsWith('eslint') || (type === 'Line' && !label.endsWith('-line'))) return [];
+    return { label, value, start, line: lineAt(start), endLine: lineAt(end - 1) };
+  });
 }
 
 /** An agent file's findings are in its front matter, where a comment starts with "#". */
@@ -70,18 +82,7 @@ function markdownComments(text: string): Comment[] {
   if (frontMatter?.index !== 0) return [];
   return [...frontMatter[0].matchAll(/(?<=\s)#(.*)/g)].map(({ 0: whole, 1: value = '', index }) => {
     // Nothing can come before the front matter, so a comment for the whole file counts from its start.
-    const start = /^\s*eslint-disable(?:\s|$)/.test(value) ? 0 : index;
+    const start = parser.parseDirective(value)?.label === 'eslint-disable' ? 0 : index;
     return { type: 'Block', value, start, end: index + whole.length };
   });
-}
-
-/** Gives the line of each offset, for offsets asked in rising order. */
-function createLineCounter(text: string): (offset: number) => number {
-  const breaks = text.matchAll(/\r\n|[\n\r\u2028\u2029]/g);
-  let next = breaks.next().value;
-  let line = 1;
-  return (offset) => {
-    for (; next && next.index < offset; next = breaks.next().value) line++;
-    return line;
-  };
 }

@@ -1,6 +1,7 @@
 import type { Policy, RuleName } from '@subagent-doctrine/policy';
 import type { Finding } from '../report.js';
-import { readDirectives, severityFromComments } from './directives.js';
+import { Directives } from './directives.js';
+import { keepSites } from './finding-sites.js';
 
 export const RULE_SUMMARIES: Record<RuleName, string> = {
   'require-subagent-depth': "Require every spawn to carry the child's level",
@@ -21,11 +22,11 @@ export function rateFindings(
   { config }: Policy,
   textOf: (file: string) => string | undefined,
 ): RatedFinding[] {
-  const files = new Set(findings.map(({ file }) => file));
-  const directives = new Map([...files].map((file) => [file, readDirectives(file, textOf(file) ?? '')]));
+  const directives = new Directives(textOf);
   return findings.flatMap((finding) => {
-    const severity =
-      severityFromComments(directives.get(finding.file) ?? [], finding) ?? config.rules[finding.rule] ?? 'error';
-    return severity === 'off' ? [] : { ...finding, severity };
+    const { rule, file } = finding;
+    const severity = directives.severityOf(rule, file) ?? config.rules[rule] ?? 'error';
+    if (severity === 'off' || directives.disables(rule, finding)) return [];
+    return keepSites({ ...finding, severity }, (site) => !directives.disables(rule, site));
   });
 }

@@ -1,4 +1,4 @@
-import { displayPath, formatMessage } from '@subagent-doctrine/analyzer';
+import { displayPath, formatMessage, sitesOf } from '@subagent-doctrine/analyzer';
 import { toJson } from '../json.js';
 import type { CheckReport } from './report.js';
 
@@ -16,6 +16,7 @@ export function render(report: CheckReport): string {
       endColumn: finding.endColumn,
       message: formatMessage(finding, cwd),
       chain: finding.chain.map(({ file, line, name }) => ({ file: displayPath(cwd, file), line, name })),
+      sites: sitesOf(finding).map(({ file, line }) => ({ file: displayPath(cwd, file), line })),
     })),
     errors: report.errors.map(({ file, line, message }) => ({ file: displayPath(cwd, file), line, message })),
     summary: {

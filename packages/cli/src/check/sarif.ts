@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { displayPath, formatMessage, RULE_SUMMARIES, type RatedFinding } from '@subagent-doctrine/analyzer';
+import { displayPath, formatMessage, RULE_SUMMARIES, type Place, type RatedFinding } from '@subagent-doctrine/analyzer';
 import { RULE_NAMES } from '@subagent-doctrine/policy';
 import type { CodeFlow, Location, Log, Message, Region, Result } from 'sarif';
 import { toJson } from '../json.js';
@@ -33,13 +33,19 @@ export function render(report: CheckReport): string {
 }
 
 function result(finding: RatedFinding, { cwd, textOf }: CheckReport): Result {
-  const { file, line, column, endLine, endColumn, rule, severity, chain } = finding;
+  const { file, rule, severity, chain, sites } = finding;
+  const related = sites.map((site, id) => ({
+    id,
+    ...location(cwd, site.file, regionOf(site)),
+    message: plainText(site.problem),
+  }));
   return {
     ruleId: rule,
     ruleIndex: RULE_NAMES.indexOf(rule),
     level: severity === 'error' ? 'error' : 'warning',
     message: plainText(formatMessage(finding, cwd)),
-    locations: [location(cwd, file, { startLine: line, startColumn: column, endLine, endColumn })],
+    locations: [location(cwd, file, regionOf(finding))],
+    relatedLocations: related.length > 0 ? related : undefined,
     partialFingerprints: { 'code/v1': fingerprint(finding, textOf(file)) },
     codeFlows: chain.length > 0 ? [codeFlow(finding, cwd)] : undefined,
   };
@@ -51,6 +57,10 @@ function codeFlow({ chain }: RatedFinding, cwd: string): CodeFlow {
     location: { ...location(cwd, file, { startLine: line }), message: plainText(name) },
   }));
   return { threadFlows: [{ locations }] };
+}
+
+function regionOf({ line, column, endLine, endColumn }: Place): Region {
+  return { startLine: line, startColumn: column, endLine, endColumn };
 }
 
 function location(cwd: string, file: string, region: Region): Location {

@@ -4,6 +4,8 @@ import { createExcerpter, type ExcerptLine } from '../excerpt.js';
 import { oneLine, paint, printable } from '../terminal/output.js';
 import { summarize, type CheckReport } from './report.js';
 
+const MAX_LISTED_SITES = 10;
+
 export function render(report: CheckReport): string {
   const excerpt = createExcerpter(report.textOf);
   const blocks = report.findings.map((finding) =>
@@ -12,6 +14,7 @@ export function render(report: CheckReport): string {
       printable(formatMessage(finding, report.cwd)).replace(/^/gm, '  '),
       '',
       ...codeFrame(excerpt(finding, 1, 1), finding),
+      ...otherSites(finding, report.cwd),
     ].join('\n'),
   );
   const hasFailed = report.errors.length > 0 || report.findings.some(({ severity }) => severity === 'error');
@@ -36,6 +39,14 @@ function codeFrame(lines: ExcerptLine[], finding: RatedFinding): string[] {
     const carets = '^'.repeat(Math.max(1, stringWidth(shown(marked))));
     return [code, `${gutter('')} ${' '.repeat(stringWidth(shown(before)))}${paint(colorOf(finding), carets)}`];
   });
+}
+
+/** The chain ends at the nearest site, so the list starts at the second. */
+function otherSites({ sites }: RatedFinding, cwd: string): string[] {
+  const lines = sites.slice(1).map(({ file, line }) => `  also ${oneLine(displayPath(cwd, file))}:${line}`);
+  const cut = lines.splice(MAX_LISTED_SITES);
+  if (cut.length > 0) lines.push(`  and ${cut.length} more, which --format json lists`);
+  return lines.length > 0 ? ['', ...lines] : [];
 }
 
 function colorOf({ severity }: RatedFinding): 'red' | 'yellow' {

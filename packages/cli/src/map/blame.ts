@@ -10,7 +10,7 @@ const ABOUT_THE_CALLER = new Set(['no-nested-spawn', 'bounded-fan-out']);
 export function indexFindings({ findings }: Report): (site: Site, subagent?: Place) => RatedFinding[] {
   const byFile = new Map<string, RatedFinding[]>();
   for (const finding of findings) {
-    for (const file of new Set([finding, ...finding.chain].map((step) => step.file))) {
+    for (const file of new Set([finding, ...finding.chain, ...finding.sites].map((step) => step.file))) {
       const list = byFile.get(file) ?? [];
       list.push(finding);
       byFile.set(file, list);
@@ -20,7 +20,9 @@ export function indexFindings({ findings }: Report): (site: Site, subagent?: Pla
   return (site, subagent) =>
     (byFile.get(site.file) ?? []).filter((finding) => {
       if ((finding.rule === 'no-canonical-memory-write') !== 'target' in site) return false;
-      const isOnChain = finding.chain.slice(1).some(({ file, line }) => file === site.file && line === site.line);
+      const isOnChain = [...finding.chain.slice(1), ...finding.sites].some(
+        ({ file, line }) => file === site.file && line === site.line,
+      );
       const isAtSite = holds(site, finding);
       if (!ABOUT_THE_CALLER.has(finding.rule) && (isAtSite || !('target' in site))) return isAtSite || isOnChain;
       return subagent !== undefined && (isAtSite || isOnChain) && startsIn(subagent, finding);
