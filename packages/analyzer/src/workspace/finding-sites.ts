@@ -8,7 +8,7 @@ export function sitesOf(finding: Finding): Site[] {
 }
 
 /** The finding with only the sites that pass, worded for the nearest of them. Nothing when none passes. */
-export function keepSites<T extends Finding>(finding: T, passes: (site: Site) => boolean): T | [] {
+export function keepSites<T extends Finding>(finding: T, passes: (site: Site, index: number) => boolean): T | [] {
   const all = sitesOf(finding);
   const sites = all.filter(passes);
   const [nearest] = sites;

@@ -4,7 +4,7 @@ import { RULE_NAMES } from '@subagent-doctrine/policy';
 import type { CodeFlow, Location, Log, Message, Region, Result } from 'sarif';
 import { toJson } from '../json.js';
 import { version } from '../version.js';
-import { fingerprint } from './fingerprint.js';
+import { fingerprintV1 } from './fingerprint.js';
 import type { CheckReport } from './report.js';
 
 const BASE_ID = 'SRCROOT';
@@ -46,7 +46,7 @@ function result(finding: RatedFinding, { cwd, textOf }: CheckReport): Result {
     message: plainText(formatMessage(finding, cwd)),
     locations: [location(cwd, file, regionOf(finding))],
     relatedLocations: related.length > 0 ? related : undefined,
-    partialFingerprints: { 'code/v1': fingerprint(finding, textOf(file)) },
+    partialFingerprints: { 'code/v1': fingerprintV1(finding, textOf(file)) },
     codeFlows: chain.length > 0 ? [codeFlow(finding, cwd)] : undefined,
   };
 }
