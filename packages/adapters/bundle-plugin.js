@@ -9,6 +9,8 @@ process.chdir(fileURLToPath(new URL('.', import.meta.url)));
 const PARTS = {
   shell: { entry: './src/shell/effects.ts', importedAs: /\/shell\/effects\.js$/ },
   config: { entry: '../policy/src/parse.ts', importedAs: /^\.\/parse\.js$/ },
+  encoding: { entry: '@exodus/bytes/encoding-lite.js', importedAs: /^@exodus\/bytes\/encoding-lite\.js$/ },
+  yaml: { entry: 'yaml', importedAs: /^yaml$/ },
   glob: { entry: 'picomatch', importedAs: /^picomatch$/ },
 };
 

@@ -6,12 +6,14 @@ import { build } from 'esbuild';
 
 const here = path.dirname(fileURLToPath(import.meta.url));
 
+const ENCODING = '@exodus/bytes/encoding-lite.js';
+
 /** Files of their own, read only when there is a config file or a pattern with a wildcard. */
-const LAZY = { './parse.js': './parse.js', picomatch: './glob.js' };
+const LAZY = { './parse.js': './parse.js', [ENCODING]: './encoding.js', picomatch: './glob.js' };
 
 const { metafile } = await build({
   absWorkingDir: here,
-  entryPoints: { runtime: './src/runtime.ts', parse: '../policy/src/parse.ts', glob: 'picomatch' },
+  entryPoints: { runtime: './src/runtime.ts', parse: '../policy/src/parse.ts', encoding: ENCODING, glob: 'picomatch' },
   outdir: 'dist/bundle',
   bundle: true,
   metafile: true,
@@ -29,8 +31,9 @@ const { metafile } = await build({
     {
       name: 'start-up',
       setup({ onResolve, onLoad }) {
-        onResolve({ filter: /^(?:\.\/parse\.js|picomatch)$/ }, ({ kind, path: name }) =>
-          kind === 'entry-point' ? undefined : { path: LAZY[name], external: true },
+        onResolve(
+          { filter: /^(?:\.\/parse\.js|@exodus\/bytes\/encoding-lite\.js|picomatch)$/ },
+          ({ kind, path: name }) => (kind === 'entry-point' ? undefined : { path: LAZY[name], external: true }),
         );
         // A plain import would make esbuild copy each built-in module, once for every file that imports it.
         onResolve({ filter: /^node:/ }, ({ path: name, namespace }) =>
@@ -48,10 +51,11 @@ function builtInShim(name) {
   return [`const whole = require('${name}');`, 'export default whole;', ...named].join('\n');
 }
 
-const packageOf = (file) => /^.*node_modules\/[^/]+/.exec(file)?.[0] ?? [];
-const notices = [...new Set(Object.keys(metafile.inputs).flatMap(packageOf))].sort().map((name) => {
+const packageOf = (file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? [];
+const bundled = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+const notices = [...new Set(bundled.flatMap(packageOf))].sort().map((name) => {
   const folder = path.resolve(here, name);
   const licence = fs.readdirSync(folder).find((file) => file.startsWith('LICENSE'));
-  return `# ${path.basename(folder)}\n\n${fs.readFileSync(path.join(folder, licence), 'utf8')}`;
+  return `# ${name.replace(/^.*node_modules\//, '')}\n\n${fs.readFileSync(path.join(folder, licence), 'utf8')}`;
 });
 fs.writeFileSync(path.join(here, 'dist/bundle/THIRD-PARTY-NOTICES.txt'), notices.join('\n'));

@@ -15,12 +15,12 @@ function run(filename) {
   const { size, mtimeMs } = fs.statSync(filename);
   const cache = `${filename}-${size}-${mtimeMs}-${process.version}-${process.arch}.cache`;
   const cachedData = fs.existsSync(cache) ? unlessItFails(() => fs.readFileSync(cache)) : undefined;
-  const source = `(function (module, require) {${fs.readFileSync(filename, 'utf8')}\n})`;
+  const source = `(function (module, require, exports) {${fs.readFileSync(filename, 'utf8')}\n})`;
   const script = new Script(source, { filename, cachedData });
   // At exit, so that it holds the functions that this call compiled.
   if (!cachedData || script.cachedDataRejected) process.once('exit', () => unlessItFails(() => save(script, cache)));
   const bundle = { exports: {} };
-  script.runInThisContext()(bundle, load);
+  script.runInThisContext()(bundle, load, bundle.exports);
   return bundle.exports;
 }
 

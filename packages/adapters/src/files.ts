@@ -40,7 +40,7 @@ export function* descendants(folder: string, levels = Infinity): Generator<strin
   }
 }
 
-/** The text of a file that is small enough to be a script or a patch. */
+/** The text of a file that is small enough to be a script or a patch. A shell heeds no BOM, so none is decoded. */
 export function readScript(file: string): string | undefined {
   const stats = statOf(file);
   if (!stats?.isFile() || stats.size > LARGEST_SCRIPT) return undefined;

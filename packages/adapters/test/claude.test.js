@@ -192,7 +192,9 @@ describe.each(Object.keys(ROUTES))('through the %s', (route) => {
       'commands/team/dig.md': forked,
       'plugins/installed_plugins.json': JSON.stringify({ plugins: { 'kit@market': [{ installPath: tools }] } }),
     });
-    const { call } = open({ '.claude/skills/dig/SKILL.md': forked }, { CLAUDE_CONFIG_DIR });
+    const broken = '---\nname: [broken\n---\n';
+    const skills = { '.claude/skills/broken/SKILL.md': broken, '.claude/skills/dig/SKILL.md': forked };
+    const { call } = open(skills, { CLAUDE_CONFIG_DIR });
     for (const skill of ['dig', '/dig', 'by-name', 'team:dig', 'kit:dig']) {
       expect((await call('scout', 'Skill', { skill })).denied, skill).toMatch(/^DEPTH_LIMIT/);
     }

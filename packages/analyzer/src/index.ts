@@ -1,5 +1,6 @@
 export { MAX_FILE_BYTES } from './languages/javascript/overflow.js';
 export { parseSource } from './languages/javascript/parse.js';
+export { Lines } from './lines.js';
 export { FRAMEWORKS } from './models/frameworks.js';
 export { formatMessage } from './message.js';
 export { Project } from './project.js';

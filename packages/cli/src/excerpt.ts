@@ -1,4 +1,4 @@
-import type { Place } from '@subagent-doctrine/analyzer';
+import { Lines, type Place } from '@subagent-doctrine/analyzer';
 import { holdsTokenShape } from '@subagent-doctrine/policy';
 
 const MAX_WIDTH = 160;
@@ -18,7 +18,7 @@ export function createExcerpter(textOf: (file: string) => string | undefined): E
   const files = new Map<string, string[]>();
 
   return ({ file, line, column, endLine, endColumn }, linesAbove, linesBelow) => {
-    const lines = files.get(file) ?? (textOf(file) ?? '').trimEnd().split(/\r\n|[\n\r\u2028\u2029]/);
+    const lines = files.get(file) ?? new Lines((textOf(file) ?? '').trimEnd()).all();
     files.set(file, lines);
     const first = Math.max(1, line - linesAbove);
 

@@ -2,25 +2,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { decodeText } from '@subagent-doctrine/policy';
+import { decodeText, encodeLike } from '@subagent-doctrine/policy';
 import type { FileChange, Remark } from './result.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const BOM = '\uFEFF';
 const WRITE_BITS = 0o222;
 
 const cannotWrite = (error: unknown): string =>
   `The file cannot be written (${(error as NodeJS.ErrnoException).code ?? (error as Error).message}).`;
 
-/** The text in the encoding of the bytes that it replaces, with their BOM. */
-function encodeLike(bytes: Buffer, text: string): Buffer {
-  const mark = bytes.length < 2 ? 0 : bytes.readUInt16BE();
-  if (mark === 0xfffe) return Buffer.from(BOM + text, 'utf16le');
-  if (mark === 0xfeff) return Buffer.from(BOM + text, 'utf16le').swap16();
-  return Buffer.from(bomOf(bytes) + text);
-}
-
-export const bomOf = (bytes: Buffer): string => (bytes.toString('utf8', 0, 3) === BOM ? BOM : '');
+/** A diff is UTF-8, so it can show no other BOM. */
+export const bomOf = (bytes: Buffer): string => (bytes.toString('utf8', 0, 3) === '\uFEFF' ? '\uFEFF' : '');
 
 export function whyUnwritable(file: string): string | undefined {
   try {

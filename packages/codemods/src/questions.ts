@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { importedCallee, type Source } from '@subagent-doctrine/edits';
-import { findUp, type Config } from '@subagent-doctrine/policy';
+import { decodeText, findUp, type Config } from '@subagent-doctrine/policy';
 import type { Task } from './sites.js';
 
 export interface Question {
@@ -65,6 +65,6 @@ function isTypeChecked({ isTypeScript, text }: Source, tsconfig: string | undefi
   return (
     isTypeScript ||
     text.includes('@ts-check') ||
-    (tsconfig !== undefined && /"(?:checkJs|extends)"/.test(fs.readFileSync(tsconfig, 'utf8')))
+    (tsconfig !== undefined && /"(?:checkJs|extends)"/.test(decodeText(fs.readFileSync(tsconfig))))
   );
 }

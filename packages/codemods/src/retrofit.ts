@@ -1,6 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { displayPath, inspect, isInside, realPath, type Inspection, type Place } from '@subagent-doctrine/analyzer';
+import {
+  displayPath,
+  inspect,
+  isInside,
+  Lines,
+  realPath,
+  type Inspection,
+  type Place,
+} from '@subagent-doctrine/analyzer';
 import { kitSpecifier } from '@subagent-doctrine/edits';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { bomOf, writeChanges } from './files.js';
@@ -81,8 +89,8 @@ async function rewriteProject(scope: Scope, cwd: string, options: RetrofitOption
 
   const remark = ({ file, line, start }: Place, message: string): Remark => {
     if (!dryRun || revisions.originalOf(file) === revisions.textOf(file)) return { file, line, message };
-    const above = (revisions.originalOf(file) ?? '').slice(0, revisions.originalOffset(file, start));
-    return { file, line: above.split(/\r\n?|\n/).length, message };
+    const lines = new Lines(revisions.originalOf(file) ?? '');
+    return { file, line: lines.positionOf(revisions.originalOffset(file, start)).line, message };
   };
   const left = steps.flatMap((step) => step(project, files));
   const analysis = project.analyze();

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { decodeText } from '@subagent-doctrine/policy';
 import { getCompilerOptionsFromTsConfig, Project, ts, type CompilerOptions } from 'ts-morph';
 import type { Scope } from './scope.js';
 
@@ -28,8 +29,8 @@ export function loadTypeProject(
   }
   // No import leads to an ambient declaration.
   for (const file of declarationFilesIn(workspace.location.root, workspace.filter)) {
-    const text = fs.readFileSync(file, 'utf8');
-    if (AMBIENT.test(text) || !MODULE_SYNTAX.test(text)) project.addSourceFileAtPath(file);
+    const text = revisions.textOf(file) ?? decodeText(fs.readFileSync(file));
+    if (AMBIENT.test(text) || !MODULE_SYNTAX.test(text)) project.createSourceFile(file, text, { overwrite: true });
   }
   return project;
 }
@@ -52,7 +53,7 @@ function optionsIn(tsconfig: string | undefined): CompilerOptions {
 }
 
 function referencesOf(tsconfig: string): string[] {
-  const { config } = ts.parseConfigFileTextToJson(tsconfig, fs.readFileSync(tsconfig, 'utf8')) as {
+  const { config } = ts.parseConfigFileTextToJson(tsconfig, decodeText(fs.readFileSync(tsconfig))) as {
     config?: { references?: { path: string }[] };
   };
   return (config?.references ?? [])

@@ -1,7 +1,7 @@
 // What is installed around an edited file.
 import fs from 'node:fs';
 import path from 'node:path';
-import { findUp } from '@subagent-doctrine/policy';
+import { decodeText, findUp } from '@subagent-doctrine/policy';
 
 const SCOPE = '@subagent-doctrine';
 /** An install from a git URL has the plugin's name, with the other packages as its subpaths. */
@@ -17,7 +17,7 @@ function nearestManifest(file: string, name: string): Manifest | undefined {
   const folder = findUp(path.dirname(file), (each) => fs.existsSync(path.join(each, name)));
   if (folder === undefined) return undefined;
   try {
-    return JSON.parse(fs.readFileSync(path.join(folder, name), 'utf8')) as Manifest;
+    return JSON.parse(decodeText(fs.readFileSync(path.join(folder, name)))) as Manifest;
   } catch {
     return {};
   }

@@ -3,6 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { ConfigError, DEFAULTS, type Config } from './config.js';
 import { lazy } from './lazy.js';
+import { decodeText } from './text.js';
 
 export const CONFIG_FILE = 'subagent-doctrine.json';
 export const CONFIG_VARIABLE = 'SUBAGENT_DOCTRINE_CONFIG';
@@ -58,15 +59,6 @@ export function readPolicy(name: string): Policy {
 /** A policy from a config given as a value. `origin` names it in errors. */
 export function inlinePolicy(value: unknown, root: string, origin: string): Policy {
   return createPolicy(parser().validateConfig(value, origin), root, null);
-}
-
-/** Text without its BOM. Windows PowerShell saves UTF-16. */
-export function decodeText(bytes: Buffer): string {
-  const mark = bytes.length < 2 ? 0 : bytes.readUInt16BE();
-  if (mark === 0xfffe || mark === 0xfeff)
-    return new TextDecoder(mark === 0xfffe ? 'utf-16le' : 'utf-16be').decode(bytes);
-  const text = bytes.toString();
-  return text.startsWith('\uFEFF') ? text.slice(1) : text;
 }
 
 function createPolicy(config: Config, root: string, file: string | null): Policy {

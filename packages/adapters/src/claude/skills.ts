@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { decodeText, findUp } from '@subagent-doctrine/policy';
+import { decodeText, findUp, readFrontMatter } from '@subagent-doctrine/policy';
 import { entriesOf } from '../files.js';
 
 export interface Skill {
@@ -45,10 +45,14 @@ function readSkill(base: string, steps: string[]): string | undefined {
   );
 }
 
-/** A one-word value in the front matter. */
-function field(text: string, name: string): string | undefined {
-  const frontMatter = /^\s*---\s*\n(.*?)\n---/s.exec(text)?.[1] ?? '';
-  return new RegExp(String.raw`^["']?${name}["']?\s*:\s*["']?([\w:-]+)`, 'm').exec(frontMatter)?.[1];
+/** A field that does not parse counts as absent, so that one broken skill does not stop the search for another. */
+function field(text: string, name: string): string | string[] | undefined {
+  try {
+    return readFrontMatter(text)?.field(name);
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
 }
 
 function installedPlugins(home: string): string[] {

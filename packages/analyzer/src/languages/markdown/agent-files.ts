@@ -1,7 +1,7 @@
 // Markdown agent files: front matter that lists the child's tools, then its prompt.
-import { createRequire } from 'node:module';
 import path from 'node:path';
-import { holdsTokenShape, type Config } from '@subagent-doctrine/policy';
+import { holdsTokenShape, readFrontMatter, type Config, type FrontMatter } from '@subagent-doctrine/policy';
+import { Lines } from '../../lines.js';
 import { isAgentTool } from '../../models/frameworks.js';
 import type { FileError, Finding, Spawn } from '../../report.js';
 import type { DepthKey } from '../../effects/depth-key.js';
@@ -14,43 +14,41 @@ export interface AgentFile {
   errors: FileError[];
 }
 
-const FRONT_MATTER = /^\s*---[ \t]*\r?\n((?:.*\r?\n)*?)---[ \t]*(?:\r?\n|$)/;
+interface Fields {
+  name?: string;
+  tools?: string[];
+  denied?: string[];
+}
 
 export function judgeAgentFile(file: string, text: string, { depth }: Config, depthKey: DepthKey): AgentFile {
-  const [whole, matter] = FRONT_MATTER.exec(text) ?? [];
-  if (whole === undefined || matter === undefined) {
-    // A README among the agents has no front matter at all.
-    const errors = /^\s*---\s/.test(text) ? [{ file, line: 1, message: 'has front matter with no closing "---"' }] : [];
-    return { findings: [], spawns: [], errors };
-  }
+  const unreadable = (message: string): AgentFile => ({
+    findings: [],
+    spawns: [],
+    errors: [{ file, line: 1, message }],
+  });
+  const matter = readFrontMatter(text);
+  if (!matter && text.includes('\0'))
+    return unreadable('holds NUL bytes, as UTF-16 with no BOM does. Save it as UTF-8');
+  // A README among the agents has no front matter at all.
+  if (!matter) return { findings: [], spawns: [], errors: [] };
+  if (matter.bodyStart === undefined) return unreadable('has front matter with no closing "---"');
   let fields: Fields;
   try {
-    fields = { name: field(matter, 'name'), tools: field(matter, 'tools'), denied: field(matter, 'disallowedTools') };
+    fields = fieldsOf(matter);
   } catch (error) {
-    return {
-      findings: [],
-      spawns: [],
-      errors: [
-        {
-          file,
-          line: 1,
-          message: `has front matter that does not parse: ${(error as Error).message.replace(/ at line.*/s, '')}`,
-        },
-      ],
-    };
+    if (!(error instanceof SyntaxError)) throw error;
+    return unreadable(`has front matter that does not parse: ${error.message}`);
   }
 
-  const name = fields.name?.[0] ?? path.basename(file, '.md');
+  const name = fields.name ?? path.basename(file, '.md');
   const child = `The agent "${name}"`;
-  const start = text.indexOf(matter, text.indexOf('\n', text.indexOf('---')));
-  const line = text.slice(0, start).split('\n').length;
-  const length = /^.*/.exec(matter)?.[0].length ?? 0;
-  const place = { file, line, column: 1, endLine: line, endColumn: length + 1, start, end: start + length };
+  const firstLine = /^.*/.exec(text.slice(matter.start, matter.end))?.[0] ?? '';
+  const place = new Lines(text).placeOf(file, matter.start, matter.start + firstLine.length);
   const findings: Finding[] = [];
   const report = (rule: Finding['rule'], problem: string, advice: string): void =>
     void findings.push({ ...place, rule, problem, advice, chain: [], sites: [], within: name });
 
-  const body = text.slice(whole.length);
+  const body = text.slice(matter.bodyStart);
   const given = depthKey.valuesIn(body);
   const advice = `Put the line "${depth.key}: ${depth.orchestrator + 1}" in its prompt, below the front matter.`;
   if (given.length === 0)
@@ -94,17 +92,12 @@ export function judgeAgentFile(file: string, text: string, { depth }: Config, de
   return { findings, spawns: [spawn], errors: [] };
 }
 
-type Fields = Record<'name' | 'tools' | 'denied', string[] | undefined>;
+function fieldsOf(matter: FrontMatter): Fields {
+  const [name] = [matter.field('name')].flat();
+  return { name, tools: toolsIn(matter.field('tools')), denied: toolsIn(matter.field('disallowedTools')) };
+}
 
-/** Each field is parsed alone: Claude Code accepts descriptions that are not valid YAML, and people write them. */
-function field(matter: string, name: string): string[] | undefined {
-  const [source] =
-    new RegExp(`^["']?${name}["']?[ \\t]*:.*(?:\\r?\\n(?:[ \\t#\\]-].*)?(?=\\r?\\n|$))*`, 'm').exec(matter) ?? [];
-  if (source === undefined) return undefined;
-  if (/:\s*\*\s*$/.test(source)) return ['*'];
-  const { parse } = createRequire(import.meta.url)('yaml') as typeof import('yaml');
-  const value = (parse(source, { logLevel: 'error', schema: 'failsafe' }) as Record<string, unknown>)[name];
-  if (Array.isArray(value)) return value.map(String);
-  if (typeof value !== 'string' || value === '') return undefined;
-  return name === 'name' ? [value] : (value.match(/[^\s,(]+(?:\([^)]*\))?/g) ?? []);
+/** Tools come as a list, or as one line such as "Read, Agent(a, b)". */
+function toolsIn(value: string | string[] | undefined): string[] | undefined {
+  return typeof value === 'string' ? (value.match(/[^\s,(]+(?:\([^)]*\))?/g) ?? []) : value;
 }
