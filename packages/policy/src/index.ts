@@ -6,5 +6,5 @@ export { credentialTest, holdsTokenShape, isAllowedName, isCredentialName } from
 export { readFrontMatter, type FrontMatter } from './front-matter.js';
 export { lazy } from './lazy.js';
 export { CONFIG_FILE, CONFIG_VARIABLE, findConfigFile, findPolicy, findUp } from './load.js';
-export { inlinePolicy, readPolicy, type Policy } from './load.js';
+export { inlinePolicy, parseJson, readPolicy, type Policy } from './load.js';
 export { decodeText, encodeLike } from './text.js';

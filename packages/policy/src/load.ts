@@ -10,6 +10,8 @@ export const CONFIG_VARIABLE = 'SUBAGENT_DOCTRINE_CONFIG';
 
 const parser = lazy(() => module.require('./parse.js') as typeof import('./parse.js'));
 
+export const parseJson: typeof import('./parse.js').parseJson = (...args) => parser().parseJson(...args);
+
 /** A config and the absolute folders that it speaks of. Plain data, so a child process can inherit it. */
 export interface Policy {
   config: Config;
@@ -58,7 +60,7 @@ export function readPolicy(name: string): Policy {
 
 /** A policy from a config given as a value. `origin` names it in errors. */
 export function inlinePolicy(value: unknown, root: string, origin: string): Policy {
-  return createPolicy(parser().validateConfig(value, origin), root, null);
+  return createPolicy(parser().validateConfig(value, origin, root), root, null);
 }
 
 function createPolicy(config: Config, root: string, file: string | null): Policy {

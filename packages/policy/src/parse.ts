@@ -1,30 +1,36 @@
+import { dirname } from 'node:path';
 import { closest } from 'fastest-levenshtein';
 import { parse, printParseErrorCode, visit, type ParseError } from 'jsonc-parser';
 import * as v from 'valibot';
 import { ConfigError, type Config } from './config.js';
 import { configSchema } from './schema.js';
+import { findSlips } from './slips.js';
 
 type Parsed = v.InferOutput<typeof configSchema>;
 type Issue = v.BaseIssue<unknown>;
 
-export function parseConfig(source: string, file: string): Config {
-  const text = source.replace(/^\uFEFF/, '');
+/** JSON that may have comments and trailing commas. `problem` says where it is not valid. */
+export function parseJson(text: string, allowEmptyContent = false): { value?: unknown; problem?: string } {
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent });
   const [first] = errors;
-  if (!first) {
-    const repeated = repeatedKeys(text);
-    if (repeated.length > 0) throw new ConfigError(file, repeated);
-    return validateConfig(value, file);
-  }
+  if (!first) return { value };
 
   const lines = text.slice(0, first.offset).split(/\r\n?|\n/);
   const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
   const place = `line ${lines.length}, column ${(lines.at(-1) ?? '').length + 1}`;
-  throw new ConfigError(file, [`not valid JSON at ${place}: ${cause.toLowerCase()}`]);
+  return { problem: `not valid JSON at ${place}: ${cause.toLowerCase()}` };
 }
 
-export function validateConfig(value: unknown, file: string): Config {
+export function parseConfig(source: string, file: string): Config {
+  const text = source.replace(/^\uFEFF/, '');
+  const { value, problem } = parseJson(text);
+  const problems = problem === undefined ? repeatedKeys(text) : [problem];
+  if (problems.length > 0) throw new ConfigError(file, problems);
+  return validateConfig(value, file, dirname(file));
+}
+
+export function validateConfig(value: unknown, file: string, root: string): Config {
   const lists = listsInPlaceOfObjects(value);
   if (lists.length > 0) throw new ConfigError(file, lists);
   const result = v.safeParse(configSchema, value, { abortPipeEarly: true });
@@ -34,11 +40,14 @@ export function validateConfig(value: unknown, file: string): Config {
   const problems = conflicts(result.output);
   if (problems.length > 0) throw new ConfigError(file, problems);
   delete result.output.$schema;
-  return {
+  const config: Config = {
     ...result.output,
     depth: { ...depth, limit: depth.limit ?? depth.orchestrator + 1 },
     spawners: spawners as Config['spawners'],
   };
+  const slips = findSlips(config, root);
+  if (slips.length > 0) throw new ConfigError(file, slips);
+  return config;
 }
 
 /** JSON keeps the last of two equal keys, which would drop a setting without a word. */
