@@ -22,3 +22,6 @@ const ASSET_EXTENSIONS = [
 
 /** Importing one of these runs nothing. */
 export const ASSET_FILE = new RegExp(`\\.(?:${ASSET_EXTENSIONS.join('|')})$`, 'i');
+
+/** Components that a bundler compiles, and that an import may name without their extension. */
+export const COMPONENT_EXTENSIONS = ['.vue', '.svelte', '.astro'];

@@ -1,19 +1,15 @@
-import fs from 'node:fs';
 import { isBuiltin } from 'node:module';
 import path from 'node:path';
-import { findUp, relativeInside } from '@subagent-doctrine/policy';
-import { ResolverFactory, type NapiResolveOptions } from 'oxc-resolver';
+import { relativeInside } from '@subagent-doctrine/policy';
+import { ResolverFactory } from 'oxc-resolver';
 import { ADAPTERS, canonicalSpecifier, RUNTIME } from '../../models/spawners.js';
-import { ASSET_FILE, DECLARATION_FILE, EXTENSIONS, SOURCES_OF } from './extensions.js';
-
-const OPTIONS: NapiResolveOptions = {
-  extensions: EXTENSIONS,
-  extensionAlias: SOURCES_OF,
-  conditionNames: ['source', 'development', 'node', 'import', 'require'],
-  mainFields: ['source', 'main', 'module'],
-};
-const BUILD_FOLDER = /(?<=^|[\\/])(?:dist|build|lib|out)(?:[\\/](?:esm|cjs|src))?(?=[\\/])(?!.*[\\/]dist[\\/])/;
-const PROJECT_SPECIFIER = /^(?:\.|[@~]\/|#)/;
+import { cached } from '../../maps.js';
+import { displayPath, isInside, realPath } from '../../workspace/paths.js';
+import { sourcesOf } from './build-output.js';
+import { ASSET_FILE, COMPONENT_EXTENSIONS, DECLARATION_FILE, EXTENSIONS, SOURCES_OF } from './extensions.js';
+import type { FileProblem } from './json-file.js';
+import { Packages, splitSpecifier } from './packages.js';
+import { Tsconfigs } from './tsconfigs.js';
 
 export type Resolution =
   | { kind: 'file'; file: string }
@@ -33,69 +29,164 @@ export interface Layout {
   whyLeftOut: (file: string) => string | undefined;
 }
 
-/** Finds the project file behind an import. What it learns stays true until files come or go. */
+/** Until `resolve` makes a sentence of it, a reason only says what the import does. */
+const unresolved = (reason: string): Resolution => ({ kind: 'unresolved', reason });
+const MISSING = unresolved('leads to no file');
+const PACKAGE: Resolution = { kind: 'package' };
+const ASSET: Resolution = { kind: 'asset' };
+
+const RELATIVE = /^\.\.?(?:[\\/]|$)/;
+const INSTALLED = /[\\/]node_modules(?:[\\/]|$)/;
+/** As in "npm:zod", "bun:sqlite" and "https://esm.sh/zod". */
+const SCHEME = /^(?!file:)[a-z][\w+.-]+:/;
+/** A bundler gives such an import the file's text or its address. */
+const ASSET_QUERY = /\?(?:raw|url|inline)$/;
+
+/** Finds what an import leads to. What it learns stays true until files come or go, or a manifest changes. */
 export class Resolver {
-  readonly #plain = new ResolverFactory(OPTIONS);
   readonly #known = new Map<string, Resolution>();
-  readonly #byFolder = new Map<string, ResolverFactory[]>();
-  private readonly root: string;
+  readonly #packages: Packages;
+  readonly #tsconfigs: Tsconfigs;
   readonly #realRoot: string;
-  #packages: Map<string, string> | undefined;
+  readonly #disk = new ResolverFactory({
+    extensions: [...EXTENSIONS, ...COMPONENT_EXTENSIONS, '.json', '.node', '.d.ts'],
+    extensionAlias: Object.fromEntries(
+      Object.entries(SOURCES_OF).map(([end, sources]) => [end, [...sources, `.d${end.replace(/jsx?/, 'ts')}`]]),
+    ),
+  });
 
   constructor(
     private readonly layout: Layout,
     private readonly files: ReadonlyMap<string, unknown>,
   ) {
-    const root = (this.root = layout.root);
-    this.#realRoot = fs.existsSync(root) ? fs.realpathSync(root) : root;
+    this.#realRoot = realPath(layout.root);
+    this.#packages = new Packages(layout.root, () => [...files.keys(), ...layout.packageFiles()]);
+    this.#tsconfigs = new Tsconfigs((folder, specifier) => {
+      const { name = '', subpath = '' } = splitSpecifier(specifier) ?? {};
+      return (name && this.#packages.find(folder, name)?.entries(subpath)) || [];
+    });
   }
 
   resolve(from: string, specifier: string): Resolution {
     const folder = path.dirname(from);
-    const key = `${folder}\0${specifier}`;
-    let resolution = this.#known.get(key);
-    if (!resolution) this.#known.set(key, (resolution = this.#search(from, folder, specifier)));
-    return resolution;
+    return cached(this.#known, `${folder}\0${specifier}`, () => {
+      const found = ASSET_QUERY.test(specifier) ? ASSET : this.#search(folder, specifier.replace(/\?.*/, ''));
+      if (found.kind !== 'unresolved') return found;
+      return unresolved(`The import "${specifier}" ${found.reason}, so what it does is not checked.`);
+    });
   }
 
   /** The project file that a path names, with or without its extension, or as the source of a build's output. */
   fileAt(target: string): string | undefined {
-    return this.#probe(target) ?? this.#probe(target.replace(BUILD_FOLDER, 'src'));
+    return this.#probe(target) ?? this.#sourceOf(target);
   }
 
   /** The name of the package that a project file belongs to. */
   packageOf(file: string): string | undefined {
-    const folder = findUp(path.dirname(file), (holder) => packageName(holder) !== undefined);
-    return folder && packageName(folder);
+    return this.#packages.around(path.dirname(file)).find(({ name }) => name !== undefined)?.name;
   }
 
-  #search(from: string, folder: string, specifier: string): Resolution {
-    if (isBuiltin(specifier) || [RUNTIME, ADAPTERS].includes(canonicalSpecifier(specifier))) return { kind: 'package' };
-    const isRelative = specifier.startsWith('.');
-    const direct = isRelative ? this.#probe(path.join(folder, specifier)) : undefined;
-    if (direct) return { kind: 'file', file: direct };
+  #search(folder: string, specifier: string): Resolution {
+    if (RELATIVE.test(specifier)) return this.#relative(folder, path.join(folder, specifier));
+    if (path.isAbsolute(specifier)) return this.#firstOf([path.resolve(specifier)]) ?? MISSING;
+    if (isBuiltin(specifier) || [RUNTIME, ADAPTERS].includes(canonicalSpecifier(specifier))) return PACKAGE;
 
-    const found = this.#onDisk(from, folder, specifier);
-    const isInstalled = found?.includes(`${path.sep}node_modules${path.sep}`);
-    const file = isInstalled
-      ? undefined
-      : ((found && this.fileAt(found)) ??
-        (isRelative ? this.fileAt(path.join(folder, specifier)) : this.#inWorkspace(specifier)));
-    if (file) return { kind: 'file', file };
-    if (isInstalled) return { kind: 'package' };
-    const name = found ?? specifier.replace(/\?.*/, '');
-    if (ASSET_FILE.test(name) || DECLARATION_FILE.test(name)) return { kind: 'asset' };
-    const isOwn = PROJECT_SPECIFIER.test(specifier) || relativeInside(this.root, found ?? '') !== undefined;
-    if (!isOwn) return { kind: 'package' };
-    const end = found ? `a file that ${this.layout.whyLeftOut(found) ?? 'could not be read'}` : 'no file';
-    return { kind: 'unresolved', reason: `The import "${specifier}" leads to ${end}, so what it does is not checked.` };
+    const tsconfigs = this.#tsconfigs.governing(folder);
+    const mapped = tsconfigs.map((tsconfig) => tsconfig.pathsFor(specifier));
+    const conditions = tsconfigs.flatMap(({ settings }) => settings.customConditions?.value ?? []);
+    const byTsconfig = this.#firstOf(mapped.flatMap(({ targets }) => targets));
+    // An alias may only lend types to a package, or lead to a build of it.
+    if (byTsconfig?.kind === 'file') return byTsconfig;
+    const byPackage = specifier.startsWith('#')
+      ? this.#subpathImport(folder, specifier, conditions)
+      : this.#dependency(folder, specifier, conditions);
+    if (byPackage?.kind === 'file' || !byTsconfig) {
+      return (
+        byPackage ??
+        this.#unknown(
+          folder,
+          specifier,
+          mapped.some(({ isAlias }) => isAlias),
+        )
+      );
+    }
+    return byTsconfig.kind === 'asset' ? (byPackage ?? byTsconfig) : byTsconfig;
+  }
+
+  #relative(folder: string, target: string): Resolution {
+    const found = this.#firstOf([target]);
+    if (found) return found;
+    const merged = this.#tsconfigs
+      .governing(folder)
+      .flatMap(({ rootDirs }) =>
+        rootDirs
+          .flatMap((own) => relativeInside(own, target) ?? [])
+          .flatMap((rest) => rootDirs.map((other) => path.join(other, rest))),
+      );
+    return this.#firstOf(merged) ?? MISSING;
+  }
+
+  #subpathImport(folder: string, specifier: string, conditions: string[]): Resolution | undefined {
+    const [holder] = this.#packages.around(folder);
+    if (!holder) return undefined;
+    const targets = holder.imports(specifier, conditions);
+    const paths = targets.filter((target) => RELATIVE.test(target)).map((target) => path.join(holder.folder, target));
+    const other = targets.find((target) => !/^[.#]/.test(target));
+    if (other === undefined) return this.#firstOf(paths);
+    return this.#firstOf(paths) ?? this.#dependency(holder.folder, other, conditions) ?? PACKAGE;
+  }
+
+  /** Undefined when nothing is known of such a package. */
+  #dependency(folder: string, specifier: string, conditions: string[]): Resolution | undefined {
+    const { name, subpath = '' } = splitSpecifier(specifier) ?? {};
+    if (name === undefined) return undefined;
+    const found = this.#packages.find(folder, name);
+    if (found && this.#isOwn(found.folder)) {
+      const entries = [...found.entries(subpath, conditions), path.join(found.folder, 'src', subpath)];
+      return this.#firstOf(entries) ?? (found.problem ? this.#blame(found.problem) : MISSING);
+    }
+    const range = this.#packages.rangeOf(folder, name);
+    if (range?.startsWith('workspace:')) return unresolved('leads to a workspace package that is left out');
+    return found || range !== undefined ? PACKAGE : undefined;
+  }
+
+  /** It is taken for a package that is not installed, unless it could be an alias. */
+  #unknown(folder: string, specifier: string, isAlias: boolean): Resolution {
+    if (ASSET_FILE.test(specifier)) return ASSET;
+    if (SCHEME.test(specifier) && !isAlias) return PACKAGE;
+    const problem =
+      this.#tsconfigs.governing(folder).find(({ settings }) => settings.problem)?.settings.problem ??
+      this.#packages.unreadable();
+    if (problem && !isAlias) return this.#blame(problem);
+    return isAlias || !splitSpecifier(specifier) ? MISSING : PACKAGE;
+  }
+
+  #blame({ file, cause }: FileProblem): Resolution {
+    return unresolved(`cannot be followed because ${displayPath(this.layout.root, file)} ${cause}`);
+  }
+
+  /** A project file behind any of the paths, or else what the disk has there. */
+  #firstOf(targets: string[]): Resolution | undefined {
+    const others: string[] = [];
+    for (const target of targets) {
+      const onDisk = this.#probe(target) ?? this.#onDisk(target);
+      const isOwn = onDisk !== undefined && this.files.has(onDisk);
+      const file = isOwn ? onDisk : (this.#sourceOf(target) ?? (onDisk && this.#sourceOf(onDisk)));
+      if (file) return { kind: 'file', file };
+      if (onDisk !== undefined) others.push(onDisk);
+    }
+    const code = others.find((file) => !ASSET_FILE.test(file) && !DECLARATION_FILE.test(file));
+    if (code === undefined) return others.length > 0 || targets.some((one) => ASSET_FILE.test(one)) ? ASSET : undefined;
+    if (INSTALLED.test(path.sep + path.relative(this.layout.root, code))) return PACKAGE;
+    const why = this.layout.whyLeftOut(code) ?? 'could not be read';
+    return unresolved(`leads to ${displayPath(this.layout.root, code)}, which ${why}`);
   }
 
   #probe(target: string): string | undefined {
     const extension = path.extname(target);
     const stem = target.slice(0, target.length - extension.length);
     const has = (file: string): boolean => this.files.has(file);
-    if (has(target)) return target;
+    if (has(target) && !ASSET_FILE.test(target)) return target;
     return (
       SOURCES_OF[extension]?.map((source) => stem + source).find(has) ??
       EXTENSIONS.map((source) => target + source).find(has) ??
@@ -103,65 +194,23 @@ export class Resolver {
     );
   }
 
-  #onDisk(from: string, folder: string, specifier: string): string | undefined {
-    for (const resolver of this.#resolversFor(folder)) {
-      const found = resolver.resolveFileSync(from, specifier).path;
-      if (found === undefined) continue;
-      const inside = relativeInside(this.#realRoot, found);
-      return inside === undefined ? found : path.join(this.root, inside);
+  #sourceOf(output: string): string | undefined {
+    for (const source of sourcesOf(output, this.layout.root, this.#tsconfigs)) {
+      const file = this.#probe(source);
+      if (file !== undefined) return file;
     }
     return undefined;
   }
 
-  /** The nearest tsconfig or jsconfig comes first. Without it, one that is broken would hide every package. */
-  #resolversFor(folder: string): ResolverFactory[] {
-    let resolvers = this.#byFolder.get(folder);
-    if (resolvers) return resolvers;
-    const configFile = ['tsconfig.json', 'jsconfig.json']
-      .map((name) => path.join(folder, name))
-      .find((file) => fs.existsSync(file));
-    const parent = path.dirname(folder);
-    if (configFile)
-      resolvers = [
-        this.#plain.cloneWithOptions({ ...OPTIONS, tsconfig: { configFile, references: 'auto' } }),
-        this.#plain,
-      ];
-    else resolvers = parent === folder ? [this.#plain] : this.#resolversFor(parent);
-    this.#byFolder.set(folder, resolvers);
-    return resolvers;
+  /** Follows links, and a folder's "main". */
+  #onDisk(target: string): string | undefined {
+    const found = this.#disk.sync(path.dirname(target), `./${path.basename(target)}`).path;
+    const inside = found && relativeInside(this.#realRoot, found);
+    return inside ? path.join(this.layout.root, inside) : found;
   }
 
-  /** A workspace package that is not installed or not built. */
-  #inWorkspace(specifier: string): string | undefined {
-    const [, name = '', subpath = ''] = /^((?:@[^/]+\/)?[^/]+)\/?(.*)$/.exec(specifier) ?? [];
-    const folder = (this.#packages ??= this.#findPackages()).get(name);
-    if (folder === undefined) return undefined;
-    const found = this.#plain.sync(folder, specifier).path ?? this.#plain.sync(folder, `./${subpath}`).path;
-    return (found && this.fileAt(found)) ?? this.#probe(path.join(folder, 'src', subpath));
-  }
-
-  #findPackages(): Map<string, string> {
-    const packages = new Map<string, string>();
-    const seen = new Set<string>();
-    for (const file of [...this.files.keys(), ...this.layout.packageFiles()]) {
-      findUp(path.dirname(file), (folder) => {
-        if (seen.has(folder) || relativeInside(this.root, folder) === undefined) return true;
-        seen.add(folder);
-        const name = packageName(folder);
-        if (name !== undefined) packages.set(name, folder);
-        return false;
-      });
-    }
-    return packages;
-  }
-}
-
-function packageName(folder: string): string | undefined {
-  const file = path.join(folder, 'package.json');
-  if (!fs.existsSync(file)) return undefined;
-  try {
-    return (JSON.parse(fs.readFileSync(file, 'utf8').trim()) as { name?: string }).name;
-  } catch {
-    return undefined;
+  #isOwn(folder: string): boolean {
+    const inside = relativeInside(this.layout.root, folder) ?? relativeInside(this.#realRoot, folder);
+    return inside !== undefined && !INSTALLED.test(`/${inside}`);
   }
 }
