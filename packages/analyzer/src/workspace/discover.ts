@@ -7,11 +7,13 @@ import { marksRoot, type Location } from './locate.js';
 import { errorCode, isInside, realPath, statOf } from './paths.js';
 import { Stamp } from './stamp.js';
 
-const GUIDES_RESOLUTION = /^(?:[tj]sconfig.*\.json|package\.json|node_modules)$/;
+const GUIDES_RESOLUTION = /^(?:[tj]sconfig.*\.json|package\.json|pnpm-workspace\.yaml|node_modules)$/;
 
 export interface Listing {
   /** From each file's real path to the path where it was met. They differ for a link that leaves the root. */
   files: Map<string, string>;
+  /** Source files in a language that is not read. */
+  notChecked: string[];
   /** Folders that could not be read. */
   errors: FileError[];
   /** Subfolders that could be projects of their own. */
@@ -23,7 +25,14 @@ export interface Listing {
 }
 
 export function discover({ root, only }: Location, filter: Filter): Listing {
-  const listing: Listing = { files: new Map(), errors: [], innerRoots: new Set(), layout: [], manifests: [] };
+  const listing: Listing = {
+    files: new Map(),
+    notChecked: [],
+    errors: [],
+    innerRoots: new Set(),
+    layout: [],
+    manifests: [],
+  };
   const visited = new Set<string>();
 
   function visit(folder: string, realFolder: string, outer: Gitignore): void {
@@ -44,7 +53,11 @@ export function discover({ root, only }: Location, filter: Filter): Listing {
 
       const isLink = entry.isSymbolicLink();
       const kind = isLink ? statOf(file) : entry;
-      if (!kind || filter.whyNot(file, name, kind.isDirectory(), gitignore) !== undefined) continue;
+      if (!kind) continue;
+      if (filter.whyNot(file, name, kind.isDirectory(), gitignore) !== undefined) {
+        if (kind.isFile() && filter.isOtherSource(file, name, gitignore)) listing.notChecked.push(file);
+        continue;
+      }
       const real = isLink ? realPath(file) : childOf(realFolder, name);
       // What a link names inside the root is met under its own name, and a link to a folder above it is a loop.
       if (isLink && (isInside(root, real) || isInside(real, root))) continue;

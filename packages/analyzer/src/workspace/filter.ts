@@ -9,6 +9,9 @@ import { displayPath, isInside } from './paths.js';
 const require = createRequire(import.meta.url);
 
 export const SOURCE_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
+/** Languages that could start a subagent or write memory, and that are not read. */
+const OTHER_SOURCE_FILE =
+  /\.(?:vue|svelte|astro|coffee|py|ipynb|sh|bash|zsh|fish|ps1|bat|cmd|rb|php|pl|lua|go|rs|java|kt|scala|cs|swift|dart|exs?|c|cc|cpp|zig)$/;
 const TEST_FILE = /\.(?:test|spec)\./;
 const TEST_FOLDERS = new Set(['test', 'tests', '__tests__', '__mocks__']);
 const TOOL_FILES = new Set(['node_modules', '.git', '.hg', '.svn', '.yarn', '.pnp.cjs', '.pnp.loader.mjs']);
@@ -30,12 +33,22 @@ export class Filter {
 
   /** Why one entry of a folder is left out, as the end of a sentence about it. */
   whyNot(file: string, name: string, isFolder: boolean, gitignore: Gitignore): string | undefined {
+    const isUnread = !isFolder && !TOOL_FILES.has(name) && !SOURCE_FILE.test(name) && !isAgentFile(file);
+    if (isUnread) return 'is not JavaScript, TypeScript or an agent file';
+    return this.#whyExcluded(file, name, isFolder, gitignore);
+  }
+
+  /** Whether a file that is left out is a source that only its language keeps from being checked. */
+  isOtherSource(file: string, name: string, gitignore: Gitignore): boolean {
+    return OTHER_SOURCE_FILE.test(name) && this.#whyExcluded(file, name, false, gitignore) === undefined;
+  }
+
+  #whyExcluded(file: string, name: string, isFolder: boolean, gitignore: Gitignore): string | undefined {
     if (TOOL_FILES.has(name)) return `is part of ${name}`;
     if (isFolder) {
       if (TEST_FOLDERS.has(name)) return 'counts as test code';
       if (file === this.#tempRoot) return 'is under "memory.temp"';
     } else {
-      if (!SOURCE_FILE.test(name) && !isAgentFile(file)) return 'is not JavaScript, TypeScript or an agent file';
       if (DECLARATION_FILE.test(name)) return 'only declares types';
       if (TEST_FILE.test(name)) return 'counts as test code';
     }

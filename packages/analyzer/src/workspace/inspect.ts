@@ -21,6 +21,8 @@ export interface Inspection extends Analysis {
   /** The given paths, absolute. */
   targets: string[];
   files: string[];
+  /** Source files in a language that is not read. */
+  notChecked: string[];
   /** Given paths that hold nothing to check. `reason` ends a sentence about the path. */
   skipped: { file: string; reason: string }[];
   /** Files outside the given paths that could not be analysed, so that a chain through them is unseen. */
@@ -59,6 +61,7 @@ export function inspect({ cwd: givenCwd, paths = [], config, onProgress }: Inspe
     errorsElsewhere: joined((part) => part.errorsElsewhere),
     targets,
     files: shares.flatMap(({ workspace, owns }) => [...owns.keys()].filter((file) => workspace.files.has(file))).sort(),
+    notChecked: notCheckedUnder(targets, workspaces),
     skipped: targets.filter((file) => !isFilled(file)).map((file) => ({ file, reason: whySkipped(file, workspaces) })),
     workspaces,
     textOf: (file) => workspaces.find(({ project }) => project.has(file))?.project.textOf(file),
@@ -142,6 +145,11 @@ function analyzeShare({ workspace, owns, isInner }: Share, onProgress?: OnProgre
     errors: errors.filter(isOwn),
     errorsElsewhere: errors.filter((error) => !isOwn(error) && !isInner(error.file)),
   };
+}
+
+function notCheckedUnder(targets: string[], workspaces: Workspace[]): string[] {
+  const files = new Set(workspaces.flatMap(({ notChecked }) => notChecked));
+  return [...files].filter((file) => targets.some((target) => isInside(target, file))).sort();
 }
 
 function whySkipped(target: string, workspaces: Workspace[]): string {

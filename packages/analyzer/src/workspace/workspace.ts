@@ -50,6 +50,11 @@ export class Workspace {
     return this.#listing.files;
   }
 
+  /** Source files in a language that is not read. */
+  get notChecked(): readonly string[] {
+    return this.#listing.notChecked;
+  }
+
   /** Subfolders that could be projects of their own. */
   get innerRoots(): string[] {
     return [...this.#listing.innerRoots];

@@ -24,6 +24,7 @@ export function render(report: CheckReport): string {
       spawns: report.spawns.length,
       memoryWrites: report.memoryWrites.length,
       unresolved: report.unresolved.length,
+      notChecked: report.notChecked.length || undefined,
       baselined: report.baselined || undefined,
     },
   });

@@ -1,5 +1,5 @@
 import type { Report } from '../inspect-paths.js';
-import { count } from '../words.js';
+import { count, describeNotChecked } from '../words.js';
 
 export interface CheckReport extends Report {
   /** How many findings the baseline took out. */
@@ -12,6 +12,7 @@ export function summarize({
   baselined,
   errors,
   files,
+  notChecked,
   spawns,
   memoryWrites,
   unresolved,
@@ -30,5 +31,5 @@ export function summarize({
   ];
   const incomplete = errors.length > 0 ? `Incomplete: ${count(errors.length, 'file')} could not be analysed. ` : '';
   const hint = unresolved.length > 0 ? ' "subagent-doctrine map" lists what is unresolved.' : '';
-  return `${incomplete}${verdict.filter(Boolean).join(', ')} (${count(files.length, 'file')}, ${seen.join(', ')}).${hint}`;
+  return `${incomplete}${verdict.filter(Boolean).join(', ')} (${count(files.length, 'file')}, ${seen.join(', ')}).${describeNotChecked(notChecked)}${hint}`;
 }

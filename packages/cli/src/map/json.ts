@@ -2,7 +2,7 @@ import { displayPath, type Place } from '@subagent-doctrine/analyzer';
 import type { Report } from '../inspect-paths.js';
 import { toJson } from '../json.js';
 
-export function render({ cwd, spawns, memoryWrites, subagents, unresolved, errors }: Report): string {
+export function render({ cwd, spawns, memoryWrites, subagents, unresolved, errors, notChecked }: Report): string {
   const at = ({ file, line, column }: Place) => ({ file: displayPath(cwd, file), line, column });
   // The analyzer's own ids may hold absolute paths.
   const ids = new Map(subagents.map(({ id }, index) => [id, index]));
@@ -22,5 +22,6 @@ export function render({ cwd, spawns, memoryWrites, subagents, unresolved, error
     subagents: subagents.map((subagent) => ({ ...at(subagent), name: subagent.name, levels: subagent.levels })),
     unresolved: unresolved.map((site) => ({ ...at(site), reason: site.reason })),
     errors: errors.map(({ file, line, message }) => ({ file: displayPath(cwd, file), line, message })),
+    summary: notChecked.length > 0 ? { notChecked: notChecked.length } : undefined,
   });
 }

@@ -1,7 +1,7 @@
 import { displayPath, type Place } from '@subagent-doctrine/analyzer';
 import type { Report } from '../inspect-paths.js';
 import { oneLine, paint } from '../terminal/output.js';
-import { count } from '../words.js';
+import { count, describeNotChecked } from '../words.js';
 import { buildGraph, describeSite, type GraphEdge, type GraphNode } from './graph.js';
 
 export function render(report: Report): string {
@@ -27,7 +27,7 @@ export function render(report: Report): string {
     sections.push([paint('bold', 'Unresolved'), ...lines].join('\n'));
   }
   const totals = `${count(spawns.length, 'spawn')}, ${count(memoryWrites.length, 'memory write')}`;
-  return `${[...sections, `${totals}, ${unresolved.length} unresolved.`].join('\n\n')}\n`;
+  return `${[...sections, `${totals}, ${unresolved.length} unresolved.${describeNotChecked(report.notChecked)}`].join('\n\n')}\n`;
 }
 
 function describeEdge({ to, route, findings }: GraphEdge): string {
