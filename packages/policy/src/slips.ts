@@ -62,6 +62,7 @@ const NAME: Slip[] = [
   { pattern: /\s*(?:<.*>)?\([^()]*\);?/g, cause: 'is a call, not a name', replacement: '' },
   { pattern: /(?<=\w)(?:\?\.|::|->|#)/g, cause: 'does not join its parts with a dot', replacement: '.' },
   { pattern: /^\.+|\.+$|\.(?=\.)/g, cause: 'has a stray dot', replacement: '' },
+  { pattern: /[\uFF01-\uFF5E]/g, cause: 'has full-width characters. Type it in ASCII' },
   { pattern: /[*?]/g, cause: 'has a wildcard in a name. List each name' },
   { pattern: /[\s,;|()[\]{}<>\\]/g, cause: 'is not one name. Write "name" or "Class.method", one to an entry' },
 ];

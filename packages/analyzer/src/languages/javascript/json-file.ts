@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { decodeText, parseJson } from '@subagent-doctrine/policy';
 import { errorCode } from '../../workspace/paths.js';
 
@@ -18,7 +19,8 @@ export function readJsonFile(file: string): { json: JsonObject; problem?: string
   } catch (error) {
     return { json: {}, problem: `cannot be read (${errorCode(error)})` };
   }
-  const { value, problem } = parseJson(text, true);
+  // TypeScript accepts an empty config, and npm no empty package.json.
+  const { value, problem } = parseJson(text, path.basename(file) !== 'package.json');
   if (problem !== undefined) return { json: {}, problem: `is ${problem}` };
   return value === undefined || isObject(value) ? { json: value ?? {} } : { json: {}, problem: 'holds no object' };
 }

@@ -4,7 +4,7 @@ import { relativeInside } from '@subagent-doctrine/policy';
 import { ResolverFactory } from 'oxc-resolver';
 import { ADAPTERS, canonicalSpecifier, RUNTIME } from '../../models/spawners.js';
 import { cached } from '../../maps.js';
-import { displayPath, isInside, realPath } from '../../workspace/paths.js';
+import { displayPath, realPath } from '../../workspace/paths.js';
 import { sourcesOf } from './build-output.js';
 import { ASSET_FILE, COMPONENT_EXTENSIONS, DECLARATION_FILE, EXTENSIONS, SOURCES_OF } from './extensions.js';
 import type { FileProblem } from './json-file.js';
