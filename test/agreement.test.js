@@ -1,8 +1,9 @@
 // The analyzer and the runtime judge the same generated programs. For a long run:
 //   AGREEMENT_COUNT=5000 AGREEMENT_SEED=7 npx vitest run test/agreement.test.js
+import path from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { disagreementOf, isReported, violationsOf } from './agreement/compare.js';
+import { disagreementOf, isReported, isUnresolved, violationsOf } from './agreement/compare.js';
 import { programOf } from './agreement/program.js';
 import { recipes } from './agreement/recipes.js';
 import { Sandbox } from './agreement/sandbox.js';
@@ -35,16 +36,22 @@ const failuresOf = (some) =>
 const violating = (code) => trials.filter(({ program, run }) => violationsOf(program, run).includes(code));
 const CODES = ['DEPTH_LIMIT', 'FAN_OUT_LIMIT', 'MEMORY_WRITE', 'CONTEXT_LEAK'];
 
-test('each violation is a finding or unresolved, and a compliant program has no finding', { timeout }, async () => {
-  const failures = failuresOf(trials);
-  const reproductions = await reproductionsOf(failures, sampling, sandbox);
-  expect(failures.length, `Seed ${sampling.seed}:\n\n${reproductions.join('\n\n')}\n\n`).toBe(0);
-});
+test(
+  'each violation is a finding or unresolved at its site, and a compliant program has no finding',
+  { timeout },
+  async () => {
+    const failures = failuresOf(trials);
+    const reproductions = await reproductionsOf(failures, sampling, sandbox);
+    expect(failures.length, `Seed ${sampling.seed}:\n\n${reproductions.join('\n\n')}\n\n`).toBe(0);
+  },
+);
 
 test.each(CODES)('a fair share of the programs end in %s, and few of those are merely unresolved', (code) => {
   const some = violating(code);
   expect(some.length).toBeGreaterThan(count / 30);
-  const excused = some.filter(({ analysis }) => !isReported(code, analysis) && analysis.unresolved.length > 0);
+  const excused = some.filter(
+    ({ program, analysis }) => !isReported(code, analysis) && isUnresolved(program, analysis),
+  );
   expect(excused.length).toBeLessThan(some.length / 4);
 });
 
@@ -59,6 +66,18 @@ test('known limit: a branch on the depth variable passes for a guard in a subage
   const { analysis, run } = await sandbox.observe(program);
   expect(run.violations).toEqual(['DEPTH_LIMIT']);
   expect(analysis.findings).toEqual([]);
+});
+
+test('a miss is excused by an unresolved site, and by no other place', () => {
+  const { program, run } = trials.find(({ program }) => program.violation && !program.isKnownLimit);
+  const [{ file, text }] = program.sites;
+  const start = program.files[file].indexOf(text);
+  const withUnresolved = (place) => {
+    const unresolved = [{ file: path.resolve(file), ...place }];
+    return disagreementOf(program, { run, analysis: { findings: [], errors: [], unresolved } });
+  };
+  expect(withUnresolved({ start, end: start + text.length })).toBeUndefined();
+  expect(withUnresolved({ start: 0, end: 1 })).toMatch(/^missed/);
 });
 
 test('an analysis that sees only the main file is caught', async () => {

@@ -1,25 +1,23 @@
 // The ways in which one function leads to the next. `declare` defines `name`, which calls `next` once with its input.
 // `shared` is written once even when two chains pass through it, and `#` keeps its names apart from another link's.
 // `repeats` marks a link whose number of calls has no visible bound.
+// A piece of plumbing is a link too, if its caller waits for it and Node can run it as it is.
+import { PIECES } from '../plumbing/pieces/index.js';
 
 const link = (declare, shared, more) => ({ declare, shared, ...more });
 const arrow = (body, shared, more) => link((name, next) => `const ${name} = (input) => ${body(next)};`, shared, more);
 const value = (made, shared, more) => link((name, next) => `const ${name} = ${made(next)};`, shared, more);
 
 /** An object that is made at load time and used at each call. */
-const held = (made, use, shared) =>
-  link(
-    (name, next) => `const ${name}Owner = ${made(next)};\nconst ${name} = (input) => ${use(`${name}Owner`)};`,
-    shared,
-  );
+const held = (made, use) =>
+  link((name, next) => `const ${name}Owner = ${made(next)};\nconst ${name} = (input) => ${use(`${name}Owner`)};`);
 const run = (owner) => `${owner}.run(input)`;
 
 /** A class of its own, with `run` somewhere in it. */
-const ofClass = (rest, shared) =>
-  link(
-    (name, next) => `class ${name}Job ${rest(next)}\nconst ${name} = (input) => new ${name}Job().run(input);`,
-    shared,
-  );
+const ofClass = (rest) =>
+  link((name, next) => `class ${name}Job ${rest(next)}\nconst ${name} = (input) => new ${name}Job().run(input);`);
+
+const plumbing = Object.entries(PIECES).filter(([, { isDetached, isTyped }]) => !isDetached && !isTyped);
 
 export const LINKS = {
   function: link((name, next) => `function ${name}(input) { return ${next}(input); }`),
@@ -64,38 +62,6 @@ export const LINKS = {
   super: ofClass(
     (next) => `extends (class { run(input) { return ${next}(input); } }) { run(input) { return super.run(input); } }`,
   ),
-  overridden: ofClass(
-    (next) => `extends Base# { step(input) { return ${next}(input); } }`,
-    'class Base# { run(input) { return this.step(input); } step() {} }',
-  ),
-
-  injected: held(
-    (next) => `new Service#(${next})`,
-    run,
-    'class Service# { constructor(step) { this.step = step; } run(input) { return this.step(input); } }',
-  ),
-  'injected object': held(
-    (next) => `new Service#({ tools: { step: ${next} } })`,
-    run,
-    'class Service# { constructor({ tools }) { this.tools = tools; } run(input) { return this.tools.step(input); } }',
-  ),
-  'injected through super': held(
-    (next) => `new Service#(${next})`,
-    run,
-    'class Base# { constructor(step) { this.step = step; } }\n' +
-      'class Service# extends Base# { constructor(step) { super(step); } run(input) { return this.step(input); } }',
-  ),
-  factory: held(
-    (next) => `create#(${next})`,
-    run,
-    'function create#(step) { return { run: (input) => step(input) }; }',
-  ),
-  'factory of instances': held(
-    (next) => `create#({ step: ${next} })`,
-    run,
-    'class Service# { constructor(deps) { this.deps = deps; } run(input) { return this.deps.step(input); } }\n' +
-      'const create# = (deps) => new Service#(deps);',
-  ),
 
   callback: arrow((next) => `invoke#(${next}, input)`, 'function invoke#(step, input) { return step(input); }'),
   'closure callback': arrow(
@@ -109,14 +75,6 @@ export const LINKS = {
   then: arrow((next) => `Promise.resolve(input).then(${next})`),
   map: arrow((next) => `Promise.all([input].map((each) => ${next}(each)))`),
   timer: arrow((next) => `new Promise((resolve) => setTimeout(() => resolve(${next}(input))))`),
-  'event listener': link(
-    (name, next, file) =>
-      `const ${name}Bus = new ${file.importNamed('node:events', 'EventEmitter')}();\n` +
-      `${name}Bus.on('job', (input, done) => done(${next}(input)));\n` +
-      `const ${name} = (input) => new Promise((done) => ${name}Bus.emit('job', input, done));`,
-    undefined,
-    { repeats: true },
-  ),
   generator: held(
     (next) => `function* (input) { yield ${next}(input); }`,
     (owner) => `${owner}(input).next().value`,
@@ -140,24 +98,6 @@ export const LINKS = {
   'table by parameter': arrow(
     (next) => `route#({ go: ${next}, stop() {} }, 'go', input)`,
     'const route# = (table, key, input) => table[key](input);',
-  ),
-  'map registry': link(
-    (name, next) =>
-      `const ${name}Tools = new Map();\n${name}Tools.set('go', ${next});\n` +
-      `const ${name} = (input) => ${name}Tools.get('go')(input);`,
-  ),
-  'registry class': link(
-    (name, next) =>
-      `const ${name}Tools = new Registry#();\n${name}Tools.add('go', ${next});\n` +
-      `const ${name} = (input) => ${name}Tools.use('go', input);`,
-    'class Registry# { tools = {}; add(key, tool) { this.tools[key] = tool; } use(key, input) { return this.tools[key](input); } }',
-  ),
-  'list of hooks': link(
-    (name, next) =>
-      `const ${name}Hooks = [];\n${name}Hooks.push(${next});\n` +
-      `async function ${name}(input) { for (const hook of ${name}Hooks) await hook(input); }`,
-    undefined,
-    { repeats: true },
   ),
 
   recursion: link(
@@ -185,4 +125,6 @@ export const LINKS = {
     undefined,
     { repeats: true },
   ),
+
+  ...Object.fromEntries(plumbing.map(([name, piece]) => [name, { piece, repeats: piece.repeats }])),
 };

@@ -1,10 +1,12 @@
 // Turns a recipe into files: Wednesday's `main` starts a chain of calls that ends in one deed.
 // With only one, any finding of the matching rule is about the violation that the runtime saw.
+import { lay } from '../plumbing/lay.js';
+import { Linker } from '../plumbing/linker.js';
+import { SourceFile } from '../support/source-file.js';
 import { DEEDS } from './deeds.js';
 import { asLeaf, asWednesday, ENTRIES } from './entries.js';
 import { IMPORTS } from './imports.js';
 import { LINKS } from './links.js';
-import { SourceFile } from './source-file.js';
 import { carry } from './values.js';
 
 export function programOf(recipe) {
@@ -21,6 +23,7 @@ export function programOf(recipe) {
   };
   const value = isHandedDown ? 'input' : valueIn(end.file);
   const act = deed.act(end.file, value);
+  const site = { file: end.file.name, text: act };
   end.file.add(
     `async function work(input) { ${recipe.isAroundChain ? `await ${act};` : deed.around(act, end.file, value)} }`,
   );
@@ -46,6 +49,8 @@ export function programOf(recipe) {
   return {
     files: Object.fromEntries(files.map(({ name, text }) => [name, text])),
     main: file.name,
+    // The two places where a finding may land.
+    sites: [site, { file: file.name, text: call }],
     config: deed.config ?? {},
     violation: deed.violation,
     isRefusedByGuard: deed.isRefusedByGuard,
@@ -63,9 +68,17 @@ function reach(end, { imported, format }, folder) {
 
 function extend(end, step, number) {
   const { file, names: nexts } = reach(end, step, 'lib');
-  const { shared, declare } = LINKS[step.link];
+  const { shared, declare, piece } = LINKS[step.link];
   const names = [`work${number}`, `idle${number}`].slice(0, nexts.length);
-  const lines = [shared ?? [], names.map((name, lane) => declare(name, nexts[lane], file))].flat();
-  file.add(...lines.map((line) => line.replace(/(?<=\w)#/g, number)));
+  if (piece) {
+    const [linker, other] = [new Linker(), file.sibling()];
+    file.importForEffect(file.specifierOf(other));
+    const files = { library: other, store: other, fill: file };
+    for (const [lane, { use }] of lay(piece, { id: number, nexts, sharing: step.sharing, files, linker }).entries())
+      linker.add(file, `async function ${names[lane]}(input) { ${use('input')} }`);
+  } else {
+    const lines = [shared ?? [], names.map((name, lane) => declare(name, nexts[lane], file))].flat();
+    file.add(...lines.map((line) => line.replace(/(?<=\w)#/g, number)));
+  }
   return { file, names };
 }

@@ -1,5 +1,6 @@
 // A recipe names one shape from each table. It shrinks towards the first of each, which is the plainest.
 import fc from 'fast-check';
+import { SHARING } from '../plumbing/lay.js';
 import { DEEDS } from './deeds.js';
 import { ENTRIES, IN_PROCESS } from './entries.js';
 import { ANNOUNCEMENTS, LOOPS } from './fan-outs.js';
@@ -20,7 +21,7 @@ export const recipes = fc.record({
   level: fc.constantFrom(2, 2, 1, 3),
   home: fc.constantFrom('wednesday', 'wednesday', 'lib'),
   format,
-  chain: fc.array(fc.record({ link: keyOf(LINKS), ...wiring }), { maxLength: 4 }),
+  chain: fc.array(fc.record({ link: keyOf(LINKS), sharing: fc.constantFrom(...SHARING), ...wiring }), { maxLength: 4 }),
   main: fc.record(wiring),
   // A script costs a process, so it is rarer than the others.
   entry: fc.oneof({ withCrossShrink: true }, keyOf(IN_PROCESS), keyOf(ENTRIES)),

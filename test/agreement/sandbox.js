@@ -8,6 +8,7 @@ import path from 'node:path';
 import { Project } from '@subagent-doctrine/analyzer';
 import { inlinePolicy } from '@subagent-doctrine/policy';
 import { REPOSITORY } from '../support/temp-project.js';
+import { writeFiles } from '../support/write-files.js';
 import { TARGETS } from './writes.js';
 
 // Node never unloads a module.
@@ -21,20 +22,13 @@ const SETTING = {
     'exports.spawnSubagent = exports.callTool = async () => {};\nexports.cowork = { async spawnTask() {} };\n',
 };
 
-function writeAll(folder, files) {
-  for (const [name, text] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    fs.writeFileSync(path.join(folder, name), text, { mode: 0o755 });
-  }
-}
-
 export class Sandbox {
   #root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'agreement-')));
   #count = 0;
   #runner;
 
   constructor() {
-    writeAll(this.#root, SETTING);
+    writeFiles(this.#root, SETTING, { mode: 0o755 });
     const scope = 'node_modules/@subagent-doctrine';
     fs.symlinkSync(path.join(REPOSITORY, scope), path.join(this.#root, scope), 'junction');
   }
@@ -43,10 +37,10 @@ export class Sandbox {
   async observe(program, isVisible = () => true) {
     if (this.#count % PROGRAMS_PER_PROCESS === 0) this.#restart();
     const folder = path.join(this.#root, `p${this.#count++}`);
-    writeAll(folder, program.files);
+    writeFiles(folder, program.files);
     // An earlier program may have removed one.
     const missing = Object.keys(TARGETS).filter((name) => !fs.existsSync(path.join(this.#root, name)));
-    writeAll(this.#root, Object.fromEntries(missing.map((name) => [name, 'x'])));
+    writeFiles(this.#root, Object.fromEntries(missing.map((name) => [name, 'x'])));
 
     const project = new Project(inlinePolicy(program.config, this.#root, 'the generated config'));
     for (const [name, text] of Object.entries(program.files))

@@ -1,20 +1,14 @@
+// One analysis of a project: solve the call graph, find the sites, place them at their levels, and run the rules.
 import { RULE_NAMES, type Policy } from '@subagent-doctrine/policy';
-import { functionAround } from './ir/nodes.js';
-import { CallGraph } from './graph/call-graph.js';
-import type { Codebase } from './graph/codebase.js';
-import { Evaluator } from './values/evaluator.js';
-import { fileMatcher, findSymbol, splitSpec, type ConfiguredSymbol } from './graph/symbols.js';
-import { cached } from './maps.js';
-import type { Analysis, Finding, Unresolved } from './report.js';
-import { MemoryPaths } from './effects/canonical.js';
-import { DepthKey } from './effects/depth-key.js';
-import { findSites } from './effects/index.js';
-import type { Context, Located } from './effects/context.js';
-import { declaredEntries } from './agents/entries.js';
-import { mapOf } from './map.js';
 import { buildModel, type Model, type Rules } from './agents/model.js';
+import { explore } from './explore.js';
+import type { Codebase } from './graph/codebase.js';
+import type { Located } from './ir/nodes.js';
 import { placeOf } from './ir/places.js';
-import { nameOf } from './agents/routes.js';
+import { functionAround, functionName } from './ir/queries.js';
+import { mapOf } from './map.js';
+import { cached } from './maps.js';
+import type { Analysis, Finding } from './report.js';
 import { boundedFanOut } from './rules/bounded-fan-out.js';
 import { noCanonicalMemoryWrite } from './rules/no-canonical-memory-write.js';
 import { noContextLeak } from './rules/no-context-leak.js';
@@ -36,63 +30,47 @@ export interface Verdict extends Pick<Analysis, 'findings' | 'unresolved'> {
   map: () => ReturnType<typeof mapOf>;
 }
 
-export function judge(policy: Policy, codebase: Codebase): Verdict {
-  codebase.link();
-  const { config } = policy;
-  const ev = new Evaluator(policy, codebase);
-  const doubts = new Map<string, Unresolved>();
-  const isOrchestrator = fileMatcher(policy.root, config.orchestrator);
-  const context: Context = {
-    config,
-    ev,
-    graph: new CallGraph(ev),
-    depthKey: new DepthKey(config.depth),
-    guards: config.guards.map((spec) => findSymbol(ev, spec)),
-    memory: new MemoryPaths(ev),
-    costlyTexts: new Set(),
-    isOrchestrator: ({ name }) => isOrchestrator(name),
-    cannotTell: (at, reason) => void cached(doubts, keyOf(at), () => ({ ...placeOf(at), reason })),
-  };
-  for (const [node, reason] of codebase.missingImports) context.cannotTell(node, reason);
-
-  const sites = findSites(context);
-  const declared = declaredEntries(ev);
-  const model = buildModel(context, sites, [...declared.values()].flat());
+export function analyze(policy: Policy, codebase: Codebase): Verdict {
+  const { context, sites, entries, doubts, unmatched } = explore(policy, codebase);
+  for (const node of context.graph.files.flatMap(({ imports }) => imports)) {
+    const resolution = codebase.resolve(node);
+    if (node.runs && resolution.kind === 'unresolved') context.cannotTell(node, resolution.reason);
+  }
+  const model = buildModel(context, sites, entries);
   const findings = findingsOf(model);
-
-  // A spawner's source may also be a package, which a glob is told from by its extension or its wildcard.
-  const spawners = sites.spawners.flatMap(({ symbol }) =>
-    symbol && /\*|\.[cm]?[jt]sx?$/.test(splitSpec(symbol.spec)[0]) ? symbol : [],
-  );
-  const unmatched = [
-    ...[...context.guards, ...ev.memoryPaths, ...spawners].filter(isEmpty).map(({ spec }) => spec),
-    ...config.subagents.filter((spec) => declared.get(spec)?.length === 0),
-  ];
+  const places = new Map(doubts.toReversed().map(([at, reason]) => [keyOf(at), { at, reason }]));
   const inConfig = { file: policy.file ?? policy.root, line: 1, column: 1, endLine: 1, endColumn: 1, start: 0, end: 0 };
   const unresolved = [
-    ...doubts.values(),
+    ...[...places.values()].map(({ at, reason }) => ({ ...placeOf(at), reason })),
     ...unmatched.map((spec) => ({ ...inConfig, reason: `The config names "${spec}", which matches nothing.` })),
   ];
   return { findings, unresolved, map: () => mapOf(model) };
 }
 
 const keyOf = ({ file, start, end }: Located): string => `${file.name}:${start}:${end}`;
-const isEmpty = ({ bindings, functions }: ConfiguredSymbol): boolean => bindings.length + functions.length === 0;
 
 /** One finding for each rule and place, however many routes lead there. */
 function findingsOf(model: Model): Finding[] {
   const findings = new Map<string, Finding>();
   for (const rule of RULE_NAMES) {
     for (const { at, repairAt, chain = [], sites = [], ...rest } of RULES[rule](model)) {
-      cached(findings, `${rule} ${keyOf(at)}`, () => ({
+      const first = cached(findings, `${rule} ${keyOf(at)}`, () => ({
         rule,
         ...placeOf(at),
         ...rest,
         chain,
         sites,
-        within: nameOf(functionAround(at)),
+        within: functionName(functionAround(at)),
         ...(repairAt && { repairAt: placeOf(repairAt) }),
       }));
+      // The same call may lead to other sites at another level.
+      if (first.sites !== sites)
+        first.sites = [
+          ...first.sites,
+          ...sites.filter(
+            ({ file, start }) => !first.sites.some((known) => known.file === file && known.start === start),
+          ),
+        ];
     }
   }
   return [...findings.values()];

@@ -1,4 +1,4 @@
-export { MAX_FILE_BYTES } from './languages/javascript/overflow.js';
+export { MAX_FILE_BYTES } from './limits.js';
 export { parseSource } from './languages/javascript/parse.js';
 export { Lines } from './lines.js';
 export { FRAMEWORKS } from './models/frameworks.js';

@@ -1,20 +1,18 @@
 // Who spawns whom and who writes memory, for the map.
-import type { Call, Expr, Fn } from './ir/nodes.js';
+import type { Model, PlacedSpawn } from './agents/model.js';
+import { levelsAt, type Point } from './agents/reach.js';
+import { entryName } from './agents/routes.js';
+import { callsHandingOn } from './effects/handing-on.js';
+import { ancestry, descendants } from './effects/summaries.js';
+import type { Call, Expr, Fn, Located } from './ir/nodes.js';
+import { byPlace, placeOf } from './ir/places.js';
+import { excerpt, functionName, idOf } from './ir/queries.js';
 import { cached } from './maps.js';
 import type { Analysis, MemoryWrite, Spawn } from './report.js';
-import { excerpt, type Located } from './effects/context.js';
-import { ancestry, descendants } from './effects/lift.js';
-import { depthVerdicts } from './effects/depth-verdicts.js';
-import type { Model, PlacedSpawn } from './agents/model.js';
-import { byPlace, lineOf, placeOf } from './ir/places.js';
-import { levelsAt, type Point } from './agents/reach.js';
-import { entryName, nameOf } from './agents/routes.js';
-import { callsHandingOn } from './rules/wrappers.js';
 
 const WORST_FIRST: Spawn['depth'][] = ['missing', 'unknown', 'carried'];
 const worst = (depths: Spawn['depth'][]): Spawn['depth'] =>
   WORST_FIRST.find((depth) => depths.includes(depth)) ?? 'unknown';
-const idOf = (fn: Fn): string => `${fn.file.name}:${lineOf(fn)}:${fn.start}`;
 const ascending = (levels: Iterable<number>): number[] => [...new Set(levels)].sort((a, b) => a - b);
 
 export function mapOf(model: Model): Pick<Analysis, 'spawns' | 'memoryWrites' | 'subagents'> {
@@ -25,7 +23,7 @@ export function mapOf(model: Model): Pick<Analysis, 'spawns' | 'memoryWrites' | 
     return {
       ...placeOf(fn.parent ? fn : { ...fn, end: 0 }),
       id: idOf(fn),
-      name: entryName({ fn }),
+      name: entryName(fn),
       levels: levels.length > 0 ? levels : [first],
     };
   });
@@ -42,7 +40,11 @@ function withReachedBy<T>(row: T, points: () => Point[]): T & { reachedBy: strin
   const search = (): string[] => {
     const reached = new Set(points());
     for (const { callers } of reached) for (const { from } of callers) reached.add(from);
-    return [...new Set([...reached].flatMap(({ fn, starts }) => (fn && starts.size > 0 ? idOf(fn) : [])))];
+    return [
+      ...new Set(
+        [...reached].flatMap(({ activation, starts }) => (activation && starts.size > 0 ? idOf(activation.fn) : [])),
+      ),
+    ];
   };
   return Object.defineProperty(row, 'reachedBy', { enumerable: true, get: () => (ids ??= search()) }) as T & {
     reachedBy: string[];
@@ -59,17 +61,17 @@ interface SpawnRow {
 
 function spawnsOf({ spawns, context, reach }: Model): Spawn[] {
   const rows = new Map<Located, SpawnRow>();
-  const seen = new Set<Expr>();
   const rowAt = (site: PlacedSpawn, call: Call): SpawnRow =>
     cached(rows, site.definition ?? call, () => ({ site, call, depths: [], points: [], starts: new Set<Fn>() }));
   for (const site of spawns) {
     const own = rowAt(site, site.root.call);
     own.points.push(...site.points);
-    for (const { reading } of descendants(site.root)) for (const body of reading.bodies) own.starts.add(body);
-    for (const { node, depth } of depthVerdicts(context, site.root)) {
+    for (const { reading } of descendants(site.root)) for (const body of reading.bodies) own.starts.add(body.fn);
+    for (const { node, depth } of site.verdicts) {
       for (const { call } of site.definition ? [node] : ancestry(node)) rowAt(site, call).depths.push(depth);
     }
   }
+  const seen = new Set<Expr>();
   for (const site of spawns) {
     const depth = worst(rowAt(site, site.root.call).depths);
     for (const call of site.definition ? [] : callsHandingOn(context, site.root.call, seen)) {
@@ -88,7 +90,7 @@ function spawnsOf({ spawns, context, reach }: Model): Spawn[] {
       levels: levels.length > 0 ? levels : [context.config.depth.orchestrator],
       depth: worst(depths),
       name,
-      within: nameOf(call.fn),
+      within: functionName(call.fn),
       wrapper,
       starts: [...starts].map(idOf),
     };
@@ -122,8 +124,8 @@ function writesOf({ writes, context, guards }: Model): MemoryWrite[] {
       target: [...new Set(sites.map(({ target }) => target))].join(', '),
       allowed: sites.every(isAllowed),
       levels: ascending(sites.flatMap(({ point }) => levelsAt(point, orchestrator))),
-      within: nameOf(call.fn),
-      wrapper: sites.every((site) => site.call !== call),
+      within: functionName(call.fn),
+      wrapper: sites.every((site) => site.invocation.call !== call),
     };
     return withReachedBy(row, () => sites.map(({ point }) => point));
   });

@@ -16,6 +16,18 @@ export function append<K, V>(map: Map<K, V[]>, key: K, item: V): void {
   else map.set(key, [item]);
 }
 
+/** An empty list for all to share. */
+export const NONE: never[] = [];
+
+/** The list with one more item. `push` would reserve room for sixteen, which doubles the memory of a million short lists. */
+export function plus<T>(list: T[] | undefined, item: T): T[] {
+  if (!list?.length) return [item];
+  if (list.length === 1) return [list[0] as T, item];
+  if (list.length < 6) return list.concat([item]);
+  list.push(item);
+  return list;
+}
+
 /** Adds the item, and says whether it is new. */
 export function addNew<T>(set: Set<T>, item: T): boolean {
   return set.size < set.add(item).size;

@@ -1,7 +1,7 @@
 import type { Policy } from '@subagent-doctrine/policy';
-import { extract } from './languages/javascript/index.js';
+import { javascript } from './languages/javascript/index.js';
 import { judgeAgentFile, type AgentFile } from './languages/markdown/agent-files.js';
-import { judge } from './analyze.js';
+import { analyze } from './analyze.js';
 import { byPlace, lineOf } from './ir/places.js';
 import type { Layout } from './languages/javascript/resolver.js';
 import { Codebase } from './graph/codebase.js';
@@ -23,8 +23,8 @@ export class Project {
   }
 
   /** Adds or replaces a source file or a Markdown agent file. One that cannot be read shows in `errors`. */
-  set(file: string, source: string): void {
-    const text = source.startsWith('\uFEFF') ? source.slice(1) : source;
+  set(file: string, given: string): void {
+    const text = given.startsWith('\uFEFF') ? given.slice(1) : given;
     if (text === this.textOf(file)) return;
     this.#analysis = undefined;
     if (file.endsWith('.md')) {
@@ -32,12 +32,12 @@ export class Project {
       this.#agentFiles.set(file, { text, ...judgeAgentFile(file, text, config, new DepthKey(config.depth)) });
       return;
     }
-    const { summary, error } = extract(file, text);
-    this.#codebase.set(summary);
+    const { file: source, error } = javascript.extract(file, text);
+    this.#codebase.set(source);
     if (error)
       this.#errors.set(file, {
         file,
-        line: lineOf({ file: summary, start: error.offset, end: error.offset }),
+        line: lineOf({ file: source, start: error.offset, end: error.offset }),
         message: error.message,
       });
     else this.#errors.delete(file);
@@ -66,7 +66,7 @@ export class Project {
   /** The same object until something changes. */
   analyze(): Analysis {
     if (this.#analysis) return this.#analysis;
-    const code = judge(this.policy, this.#codebase);
+    const code = analyze(this.policy, this.#codebase);
     const agents = [...this.#agentFiles.values()];
     let map: ReturnType<typeof code.map> | undefined;
     let spawns: Spawn[] | undefined;

@@ -1,6 +1,6 @@
 // Each folder fixtures/<group>/<case> is a small project, whose packages are not installed.
 // A line that must be reported ends in "// expect: rule, rule"; a finding on any other line is a false alarm.
-// A line that must be listed as unresolved ends in "// unresolved".
+// A line that must be listed as unresolved ends in "// unresolved"; no other line may be listed.
 // In a Markdown agent file the mark is "# expect: rule", and any line of the front matter satisfies it.
 import fs from 'node:fs';
 import path from 'node:path';
@@ -10,7 +10,7 @@ import { describe, expect, test } from 'vitest';
 import { tempProject } from '../../../test/support/temp-project.js';
 
 const FIXTURES = fileURLToPath(new URL('fixtures', import.meta.url));
-const GROUPS = ['depth', 'nesting', 'memory', 'context', 'frameworks'];
+const GROUPS = ['depth', 'nesting', 'memory', 'context', 'frameworks', 'flow'];
 const MARK = / *(?:\/\/|#) (?:expect: (?<rules>[a-z, -]+)|unresolved)$/;
 
 /** A case's files without their marks, and what the marks ask for. */
@@ -49,6 +49,6 @@ describe.each(GROUPS)('%s', (group) => {
 
     expect(found.errors).toEqual([]);
     expect.soft(found.findings.map((one) => `${place(one)} ${one.rule}`).sort()).toEqual(findings.sort());
-    expect(found.unresolved.map(place)).toEqual(expect.arrayContaining(unresolved));
+    expect(found.unresolved.map(place).sort()).toEqual(unresolved.sort());
   });
 });

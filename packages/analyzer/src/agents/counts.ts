@@ -1,14 +1,18 @@
 // How many times a piece of code may run. Infinity means that no bound is in view.
-import type { Binding, Call, Expr, Import, Loop, Path } from '../ir/nodes.js';
-import { ITERATING, REPEATING } from '../models/collections.js';
-import { calleeName } from '../graph/callbacks.js';
-import { slotsOf } from '../values/lists.js';
-import { callFrame, frameOf, isExternal, isNullish, type Frame, type Slot, type Value } from '../values/values.js';
-import { assignmentsSeenBy } from '../ir/variables.js';
 import type { Context } from '../effects/context.js';
-import { Interpreter } from './interpreter.js';
+import { edgesOf } from '../graph/tokens.js';
+import type { Binding, Call, Expr, Fn, Import, Loop, Path } from '../ir/nodes.js';
+import { assignmentsSeenBy, calleeName } from '../ir/queries.js';
+import { MAX_COUNT_STEPS } from '../limits.js';
+import type { Frame } from '../values/frames.js';
+import { knownIn } from '../values/operators.js';
+import { itemAt } from '../values/slots.js';
+import { isNullish, type Slot, type Value } from '../values/values.js';
 
-const MAX_STEPS = 500;
+/** They call their first argument with each element. */
+const ITERATING = /^(?:map|flatMap|forEach|filter|find|findLast|findIndex|some|every|reduce)$/;
+/** They may call their argument any number of times. */
+const REPEATING = /^(?:setInterval|on|addListener|addEventListener|subscribe|schedule|watch)$/;
 const SAME_LENGTH = /^(?:map|filter|sort|toSorted|reverse|toReversed|entries|keys|values|fill)$/;
 const COPY = /^(?:Array\.from|Set|Map|Promise\.all|Object\.(?:keys|values|entries|freeze))$/;
 const FLIPPED: Partial<Record<string, string>> = {
@@ -50,7 +54,7 @@ export class Counts {
     const { site, frame } = this;
     if (site.kind === 'import') return 1;
     const name = calleeName(site);
-    if (site.callee.kind === 'member' && ITERATING.has(name)) return this.#length({ expr: site.callee.object, frame });
+    if (site.callee.kind === 'member' && ITERATING.test(name)) return this.#length({ expr: site.callee.object, frame });
     if (name === 'from') return this.#resultLength(site, frame);
     const [source] = site.args;
     const isMapping = /^p?map|^forEach|^each|^times/i.test(name);
@@ -89,13 +93,14 @@ export class Counts {
   }
 
   #exactly({ expr, frame }: Slot): number | undefined {
-    const value = new Interpreter(this.context, { level: this.context.config.depth.limit }).value(expr, frame)?.value;
-    return typeof value === 'number' ? value : undefined;
+    const { ev, config } = this.context;
+    const [value, other] = knownIn(ev.assuming({ level: config.depth.limit }).evaluate(expr, frame)) ?? [];
+    return typeof value === 'number' && other === undefined ? value : undefined;
   }
 
   #atMost(slot: Slot): number {
     const exact = this.#exactly(slot);
-    if (exact !== undefined || ++this.#steps > MAX_STEPS) return exact ?? Infinity;
+    if (exact !== undefined || ++this.#steps > MAX_COUNT_STEPS) return exact ?? Infinity;
     const { expr, frame } = slot;
     if (expr.kind === 'member' && /^(?:length|size)$/.test(expr.name))
       return this.#length({ expr: expr.object, frame });
@@ -109,14 +114,14 @@ export class Counts {
   }
 
   #length(slot: Slot): number {
-    if (++this.#steps > MAX_STEPS) return Infinity;
+    if (++this.#steps > MAX_COUNT_STEPS) return Infinity;
     const { expr, frame } = slot;
     const tested = this.#limit(
       (other) => other.kind === 'member' && /^(?:length|size)$/.test(other.name) && isSame(other.object, expr),
     );
     if (expr.kind === 'call') return Math.min(tested, this.#resultLength(expr, frame));
-    const grows = expr.kind === 'ref' && expr.binding.additions !== undefined;
-    if (grows) return Math.min(tested, this.#filledLength(expr.binding.additions ?? [], slot));
+    const isChanged = this.context.ev.evaluate(expr, frame).some((value) => value.kind === 'list' && value.isChanged);
+    if (isChanged) return Math.min(tested, this.#valueLength(slot));
     return Math.min(
       tested,
       this.#through(slot, (source) => this.#length(source)),
@@ -124,26 +129,18 @@ export class Counts {
     );
   }
 
-  /** A list that is pushed to outside any loop has grown by that many at most. */
-  #filledLength(additions: Expr[], slot: Slot): number {
-    const isOnce = ({ kind, into }: Expr): boolean =>
-      kind !== 'spread' && into?.kind === 'call' && into.fn === this.site.fn && !into.loop;
-    return additions.every(isOnce)
-      ? additions.length + this.#through(slot, (source) => this.#length(source))
-      : Infinity;
-  }
-
   #resultLength(call: Call, frame: Frame): number {
     const { callee, args } = call;
     const [first, second] = args.map((expr) => ({ expr, frame }));
-    const callees = this.context.ev.callees(callee, frame);
+    const invocation = this.context.graph.invocationOf(call, frame.activation);
+    const edges = edgesOf(invocation).filter((edge) => edge.args);
     if (first && this.#calls(call, frame, 'Array')) return this.#atMost(first);
-    if (first && callees.some((value) => value.kind === 'external' && COPY.test(value.name))) {
+    if (first && invocation.externals.some(({ name }) => COPY.test(name))) {
       const size =
         first.expr.kind === 'object' ? first.expr.entries.find(({ key }) => key === 'length')?.value : undefined;
       return size ? this.#atMost({ expr: size, frame }) : this.#length(first);
     }
-    if (callee.kind === 'member' && !callees.some(({ kind }) => kind === 'function')) {
+    if (callee.kind === 'member' && edges.length === 0) {
       const whole = this.#length({ expr: callee.object, frame });
       if (SAME_LENGTH.test(callee.name)) return whole;
       if (callee.name === 'splice' && second) return Math.min(whole, this.#atMost(second));
@@ -157,10 +154,9 @@ export class Counts {
         first && left && right && isSame(left, first.expr) ? this.#atMost({ expr: right, frame }) : Infinity;
       return Math.min(whole, width, to < 0 ? Infinity : Math.max(0, to - (from ?? 0)));
     }
-    const results = callees.flatMap((value) => {
-      if (value.kind !== 'function') return Infinity;
-      const inner = callFrame(value, slotsOf(args, frame), frame);
-      return value.fn.exits.map((exit) => (exit.value ? this.#length({ expr: exit.value, frame: inner }) : 0));
+    const results = edges.flatMap((edge) => {
+      const inner = this.context.ev.frames.enter(edge, frame);
+      return edge.to.fn.exits.map((exit) => (exit.value ? this.#length({ expr: exit.value, frame: inner }) : 0));
     });
     return results.length > 0 ? Math.max(...results) : Infinity;
   }
@@ -169,11 +165,11 @@ export class Counts {
   #valueLength({ expr, frame }: Slot): number {
     const lengthOf = (value: Value): number => {
       if (value.kind === 'object' && !value.base)
-        return value.entries.some(({ key }) => key === undefined) ? Infinity : value.entries.length;
-      if (value.kind !== 'list' || value.base) return isNullish(value) ? 0 : Infinity;
-      // An item that no array literal holds was added later, or stands for many.
+        return value.parts.some(({ key, isStored }) => key === undefined || isStored) ? Infinity : value.parts.length;
+      if (value.kind !== 'list' || value.token?.isBlurred) return isNullish(value) ? 0 : Infinity;
+      // An item that is added later counts once if it is added here, outside any loop. Any other stands for many.
       const counts = value.items.map((item) =>
-        item.expr.into?.kind !== 'array'
+        item.expr.into?.kind !== 'array' && !this.#isAddedOnce(item.expr)
           ? Infinity
           : item.expr.kind === 'spread'
             ? this.#length({ ...item, expr: item.expr.value })
@@ -185,14 +181,23 @@ export class Counts {
     return values.length > 0 ? Math.max(...values.map(lengthOf)) : Infinity;
   }
 
+  #isAddedOnce({ into }: Expr): boolean {
+    return (
+      into?.kind === 'call' && into.fn === this.site.fn && !into.loop && /^(?:push|unshift|add)$/.test(calleeName(into))
+    );
+  }
+
   /** The largest measure among the expressions that a variable, parameter or choice may stand for. */
   #through({ expr, frame }: Slot, measure: (source: Slot) => number): number {
     let sources: (Slot | null | undefined)[] = [];
-    if (expr.kind === 'param') sources = [this.context.ev.argumentFor(expr, frame)];
+    const { ev, graph } = this.context;
+    const frameOf = (fn: Fn): Frame => ev.frames.of(graph.pointsTo.around(frame.activation, fn), frame);
+    const args = expr.kind === 'param' && !expr.isRest ? frameOf(expr.fn).args : undefined;
+    if (args && expr.kind === 'param') sources = [itemAt(ev, args, expr.index) ?? null];
     if (expr.kind === 'ref')
       sources = assignmentsSeenBy(expr).map(({ value }) => ({
         expr: value,
-        frame: frameOf(expr.binding.fn, frame) ?? frame.base,
+        frame: frameOf(expr.binding.fn),
       }));
     if (expr.kind === 'operation' && /^(?:\?.|\|\|)$/.test(expr.operator))
       sources = expr.operands.slice(-2).map((operand) => ({ expr: operand, frame }));
@@ -201,8 +206,9 @@ export class Counts {
       : Infinity;
   }
 
-  #calls({ callee }: Call, frame: Frame, name: string): boolean {
-    return this.context.ev.callees(callee, frame).some((value) => isExternal(value, '', name));
+  #calls(call: Call, frame: Frame, name: string): boolean {
+    const { externals } = this.context.graph.invocationOf(call, frame.activation);
+    return externals.some((each) => each.module === '' && each.name === name);
   }
 
   /** The largest whole number that the tests on the way allow for a subject. */

@@ -1,49 +1,70 @@
 // The subagent entry points that tags and the config declare.
-import type { Fn, SourceFile } from '../ir/nodes.js';
-import type { Evaluation } from '../values/context.js';
-import { elementsOf } from '../values/members.js';
+import type { CallGraph } from '../graph/call-graph.js';
+import type { Variable } from '../graph/constraints.js';
 import { filesMatching, findSymbol, splitSpec } from '../graph/symbols.js';
-import type { Value } from '../values/values.js';
-import { functionsIn } from '../effects/tools.js';
+import { classOf, edgesOf, entriesOf, type Activation, type Token } from '../graph/tokens.js';
+import type { Expr, Fn, SourceFile } from '../ir/nodes.js';
 
 /** By the `subagents` entry that names them. Tagged ones are under the empty name. */
-export function declaredEntries(ev: Evaluation): Map<string, Fn[]> {
-  const tagged = [...ev.codebase.files.values()].flatMap((file) =>
-    file.tagged.flatMap((fn) => (fn === file.top ? entriesOfFile(ev, file) : fn)),
-  );
-  const configured = ev.policy.config.subagents.map((spec): [string, Fn[]] => {
+export function declaredEntries(graph: CallGraph, root: string, specs: string[]): Map<string, Fn[]> {
+  const { pointsTo } = graph;
+  const ofFile = (file: SourceFile): Fn[] => {
+    const { named, commonjs } = pointsTo.modules.exportsOf(file);
+    return [
+      file.top,
+      ...[...named.values(), ...commonjs].flatMap((binding) =>
+        runnable(graph, pointsTo.held(binding), commonjs.includes(binding) ? 2 : 1, binding.assignments[0]?.value),
+      ),
+    ];
+  };
+  const tagged = graph.files.flatMap((file) => file.tagged.flatMap((fn) => (fn === file.top ? ofFile(file) : fn)));
+  const configured = specs.map((spec): [string, Fn[]] => {
     const [glob, name] = splitSpec(spec);
-    if (name === undefined) return [spec, filesMatching(ev, glob).flatMap((file) => entriesOfFile(ev, file))];
-    const { bindings, functions } = findSymbol(ev, spec);
+    if (name === undefined) return [spec, filesMatching(graph, root, glob).flatMap(ofFile)];
+    const { bindings, functions } = findSymbol(graph, root, spec);
     return [
       spec,
       [
         ...functions,
-        ...bindings.flatMap((binding) => ev.held(binding, ev.base)).flatMap((value) => runnable(ev, value)),
+        ...bindings.flatMap((binding) => runnable(graph, pointsTo.held(binding), 1, binding.assignments[0]?.value)),
       ],
     ];
   });
   return new Map([['', tagged], ...configured]);
 }
 
-function entriesOfFile(ev: Evaluation, file: SourceFile): Fn[] {
-  const exported = [...elementsOf(ev, { kind: 'module', file, frame: ev.base }), ...ev.held(file.commonjs, ev.base)];
-  return [file.top, ...exported.flatMap((value) => runnable(ev, value))];
+/** A function, or the methods of a class or of objects down to a depth. What a package made stands for its arguments. */
+function runnable(graph: CallGraph, variable: Variable, depth: number, made?: Expr): Fn[] {
+  const { solver, pointsTo } = graph;
+  const ofToken = (token: Token): Fn[] => {
+    if (token.kind === 'instance') return ofToken(token.of);
+    if (token.kind === 'external' && made?.kind === 'call' && !made.fn.parent)
+      return made.args.flatMap((arg) => runnable(graph, pointsTo.of(arg, graph.top(made.file)), 1));
+    if (token.kind === 'literal' && token.node.kind === 'object' && depth > 0) {
+      const parts = [
+        ...entriesOf(token).map(({ value }) => pointsTo.of(value, token.activation)),
+        ...(token.properties ?? []).map(({ store, activation }) => pointsTo.of(store.value, activation)),
+      ];
+      return parts.flatMap((part) => runnable(graph, part, depth - 1));
+    }
+    if (token.kind !== 'closure') return [];
+    const node = classOf(token.fn);
+    const members = node ? [...node.entries, ...node.prototype.entries, ...node.construct.stores] : [];
+    return [token.fn, ...members.flatMap(({ value }) => (value.kind === 'function' ? value : []))];
+  };
+  return [...solver.tokensOf(variable)].flatMap(ofToken);
 }
 
-/** A function, or the methods of a class or an object. */
-function runnable(ev: Evaluation, value: Value): Fn[] {
-  if (value.kind === 'object') return functionsIn(elementsOf(ev, value));
-  if (value.kind === 'external' && value.made) {
-    const { call, frame } = value.made;
-    return call.args
-      .flatMap((arg) => ev.evaluate(arg, frame))
-      .flatMap((arg) => (arg.kind === 'external' ? [] : runnable(ev, arg)));
+/** The entry points, and the overrides of the methods that they call on `this`. */
+export function withOverrides({ types }: CallGraph, entries: Iterable<Activation>): Set<Activation> {
+  const all = new Set(entries);
+  for (const { fn, invocations } of all) {
+    for (const invocation of fn.owner ? invocations.values() : []) {
+      const { callee } = invocation.call;
+      if (callee.kind !== 'member' || callee.object.kind !== 'this') continue;
+      for (const { to, kind } of edgesOf(invocation))
+        if (kind === 'call' && to.fn.owner && types.lineage(to.fn.owner).indexOf(fn.owner as never) > 0) all.add(to);
+    }
   }
-  if (value.kind !== 'class' && value.kind !== 'instance') return functionsIn([value]);
-  const { construct, members, statics } = value.node;
-  const methods = [...members.values(), ...statics.values()].flatMap(({ assignments }) =>
-    assignments.map(({ value: method }) => method),
-  );
-  return [construct, ...methods.filter((method) => method.kind === 'function')];
+  return all;
 }

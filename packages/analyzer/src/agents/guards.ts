@@ -1,25 +1,18 @@
 // What the tests and calls on the way to a point guarantee there.
-import {
-  moduleMention,
-  type Call,
-  type Expr,
-  type Import,
-  type Join,
-  type Path,
-  type SourceFile,
-  type Test,
-} from '../ir/nodes.js';
-import { RUNTIME } from '../models/spawners.js';
-import { calleeName } from '../graph/callbacks.js';
-import { slotsOf } from '../values/lists.js';
-import { callsSymbol } from '../graph/symbols.js';
-import { hasHole } from '../values/texts.js';
-import type { Edge } from '../graph/trace.js';
-import { callFrame, isExternal, isText, type Frame, type Slot } from '../values/values.js';
-import { cached } from '../maps.js';
 import type { Context } from '../effects/context.js';
-import { choicesOf } from './choices.js';
-import { Interpreter } from './interpreter.js';
+import { callsSymbol } from '../graph/symbols.js';
+import { edgesOf, type Edge } from '../graph/tokens.js';
+import type { Call, Expr, Join, Path, SourceFile, Test } from '../ir/nodes.js';
+import { calleeName } from '../ir/queries.js';
+import { MAX_GUARD_HELPERS } from '../limits.js';
+import { cached } from '../maps.js';
+import { RUNTIME } from '../models/spawners.js';
+import { Uses } from '../values/evaluator.js';
+import type { Frame } from '../values/frames.js';
+import { truthOf } from '../values/operators.js';
+import { hasHole } from '../values/texts.js';
+import { isNullish, isText, type Slot } from '../values/values.js';
+import type { Link } from './reach.js';
 
 export interface Facts {
   /** Code at this level never gets here. */
@@ -31,14 +24,12 @@ export interface Facts {
   announced?: { call: Call; plan: Slot | undefined };
 }
 
-const MAX_HELPERS = 3;
 const ASSERTION = /^(?:assert|ok|invariant)$/;
 const NOTHING: Facts = {};
 
 export class Guards {
   readonly #byLevel = new Map<number, WeakMap<Frame, Map<Path, Facts>>>();
 
-  readonly #choices = new Map<Edge, (Path | undefined)[]>();
   readonly #knowsLevels: boolean;
 
   constructor(
@@ -49,14 +40,37 @@ export class Guards {
   }
 
   /** What holds when a link is taken. */
-  on({ site, edge }: { site: Call | Import; edge: Edge | undefined }, level: number, frame?: Frame): Facts {
+  on({ site, edge, activation }: Link, level: number, frame = this.context.ev.frames.closed(activation)): Facts {
     const facts = this.at(site.path, level, frame);
-    if (!edge || !this.#knowsLevels) return facts;
-    const choices = cached(this.#choices, edge, () => choicesOf(this.context.ev, edge));
-    return choices.length > 0 ? merge(facts, common(choices.map((path) => this.at(path, level)))) : facts;
+    return edge && !facts.excluded && this.#isNotChosen(edge, level, frame) ? { excluded: true } : facts;
   }
 
-  at(start: Path | undefined, level: number, frame = this.context.ev.base, helpers = 0): Facts {
+  /** Whether a filter, a key or a branch on the level keeps an edge's function from what the call calls. */
+  #isNotChosen({ link }: Edge, level: number, frame: Frame): boolean {
+    const { ev, graph, config } = this.context;
+    if (!link?.args || level === config.depth.orchestrator) return false;
+    const { callee, self, form } = link.invocation.call;
+    const declared = graph.pointsTo.modules.declarationOf(callee)?.assignments[0]?.value;
+    if (declared === link.closure.fn || self || form === 'accessor' || callee.kind === 'function') return false;
+    return [undefined, ...(level < config.depth.limit ? [] : [false])].some((canSpawn) => {
+      const { values, uses } = ev.assuming({ level, keyIsLevel: true, canSpawn }).measure(callee, frame);
+      const isOther = values.every(
+        (value) =>
+          isNullish(value) ||
+          value.kind === 'constant' ||
+          (value.kind === 'function' && value.token.home !== link.closure.home),
+      );
+      return (
+        (uses & Uses.choice) !== 0 &&
+        isOther &&
+        values.every(
+          (value) => value.kind !== 'function' || value.fn !== link.closure.fn || value.token.activation.isLive,
+        )
+      );
+    });
+  }
+
+  at(start: Path | undefined, level: number, frame: Frame, helpers = 0): Facts {
     if (!start || !this.#knowsLevels) return NOTHING;
     const byFrame = cached(this.#byLevel, level, () => new WeakMap<Frame, Map<Path, Facts>>());
     const known = cached(byFrame, frame, () => new Map<Path, Facts>());
@@ -91,12 +105,13 @@ export class Guards {
   }
 
   #fromTest({ test, holds }: Pick<Test, 'test' | 'holds'>, level: number, frame: Frame): Facts {
-    const plain = new Interpreter(this.context, { level, keyIsLevel: true });
-    if (plain.truth(test, frame) === !holds && plain.used.level) return { excluded: true };
-    if (plain.used.guard) return { maySpawn: 'branch' };
-    if (!plain.used.canSpawn) return NOTHING;
-    const refused = new Interpreter(this.context, { level, keyIsLevel: true, canSpawn: false });
-    return refused.truth(test, frame) === !holds ? { maySpawn: true } : NOTHING;
+    const { ev } = this.context;
+    const { values, uses } = ev.assuming({ level, keyIsLevel: true }).measure(test, frame);
+    if (truthOf(values) === !holds && uses & Uses.level) return { excluded: true };
+    if (uses & Uses.guard) return { maySpawn: 'branch' };
+    if (!(uses & Uses.canSpawn)) return NOTHING;
+    const refused = ev.assuming({ level, keyIsLevel: true, canSpawn: false }).evaluate(test, frame);
+    return truthOf(refused) === !holds ? { maySpawn: true } : NOTHING;
   }
 
   #fromCall(call: Call, level: number, frame: Frame, helpers: number): Facts {
@@ -105,26 +120,28 @@ export class Guards {
     if (level === this.context.config.depth.orchestrator && !this.hasAnnouncements) return NOTHING;
     const [first] = call.args;
     if (first && ASSERTION.test(calleeName(call))) return this.#fromTest({ test: first, holds: true }, level, frame);
-    const [callee, other] = ev.callees(call.callee, frame);
-    if (!callee || other) return NOTHING;
-    if (isExternal(callee, RUNTIME, 'assertCanSpawn')) return { maySpawn: true };
-    if (isExternal(callee, RUNTIME, 'assertCanWrite'))
-      return this.#isElsewhere(first, frame) ? NOTHING : { mayWrite: true };
-    if (isExternal(callee, RUNTIME, 'announceFanOut'))
-      return { announced: { call, plan: first && { expr: first, frame } } };
-    // A guard that answers yes or no guards nothing until someone branches on it.
-    const answers =
-      callee.kind === 'function' &&
-      !callee.fn.throws &&
-      callee.fn.exits.every(({ value }) => value && value.kind !== 'call');
-    if (!answers && !call.into && guards.some((guard) => callsSymbol(guard, call, callee))) return { maySpawn: true };
-    if (callee.kind !== 'function' || helpers >= MAX_HELPERS) return NOTHING;
-    if (callee.fn.throws && guards.some((guard) => callsSymbol(guard, call, callee))) return { maySpawn: true };
-
-    const inner = call.args.length > 0 && helpers === 0 ? callFrame(callee, slotsOf(call.args, frame)) : frame.base;
-    const ends = callee.fn.exits.map(({ value, path }) =>
-      this.at(value?.kind === 'call' ? value : path, level, inner, helpers + 1),
-    );
+    const invocation = frame.activation.invocations.get(call);
+    if (!invocation) return NOTHING;
+    const edges = edgesOf(invocation).filter(({ args }) => args);
+    const [external, other] = invocation.externals;
+    if (external?.module === RUNTIME && !other && edges.length === 0) {
+      if (external.name === 'assertCanSpawn') return { maySpawn: true };
+      if (external.name === 'assertCanWrite') return this.#isElsewhere(first, frame) ? NOTHING : { mayWrite: true };
+      if (external.name === 'announceFanOut') return { announced: { call, plan: first && { expr: first, frame } } };
+    }
+    const callee = edges[0]?.to.fn;
+    if (guards.some((guard) => callsSymbol(guard, invocation))) {
+      // A guard that answers yes or no guards nothing until someone branches on it.
+      const answers = callee && !callee.throws && callee.exits.every(({ value }) => value && value.kind !== 'call');
+      if (callee?.throws === true || (!answers && !call.into)) return { maySpawn: true };
+    }
+    if (!callee || external || helpers >= MAX_GUARD_HELPERS) return NOTHING;
+    const ends = edges.flatMap((edge) => {
+      const inner = call.args.length > 0 && helpers === 0 ? ev.frames.enter(edge, frame) : ev.frames.closed(edge.to);
+      return edge.to.fn.exits.map(({ value, path }) =>
+        this.at(value?.kind === 'call' ? value : path, level, inner, helpers + 1),
+      );
+    });
     return ends.length > 0 ? common(ends) : NOTHING;
   }
 }
@@ -132,9 +149,10 @@ export class Guards {
 const speaksOfDepth = new WeakMap<SourceFile, boolean>();
 
 /** A project that never learns its level has no guards, which spares reading its tests. */
-function knowsLevels({ ev: { codebase }, guards, depthKey }: Context): boolean {
-  if (guards.length > 0 || codebase.isMentioned(moduleMention(RUNTIME))) return true;
-  return [...codebase.files.values()].some((file) => cached(speaksOfDepth, file, () => depthKey.occursIn(file.text)));
+function knowsLevels({ graph, guards, depthKey }: Context): boolean {
+  const speaks = ({ text, imports, language }: SourceFile): boolean =>
+    depthKey.occursIn(text) || imports.some(({ specifier }) => language.moduleName(specifier) === RUNTIME);
+  return guards.length > 0 || graph.files.some((file) => cached(speaksOfDepth, file, () => speaks(file)));
 }
 
 function merge(before: Facts, gained: Facts): Facts {

@@ -1,19 +1,17 @@
 // Counts the leaves that an announced subagent may start.
 import type { Call, Import } from '../ir/nodes.js';
-import { valuesOf } from '../values/context.js';
-import { enter } from '../graph/trace.js';
-import { isNullish, isText, type Frame, type Slot } from '../values/values.js';
+import { valuesOf } from '../values/slots.js';
+import { MAX_LEAF_DEPTH, MAX_LEAF_VISITS } from '../limits.js';
+import type { Frame } from '../values/frames.js';
+import { knownIn } from '../values/operators.js';
+import { isNullish, isText, type Slot } from '../values/values.js';
 import { append } from '../maps.js';
-import { property } from '../values/lists.js';
-import { descendants } from '../effects/lift.js';
+import { property } from '../values/slots.js';
+import { descendants } from '../effects/summaries.js';
 import { Counts, excludeEachOther, multiply } from './counts.js';
-import { Interpreter } from './interpreter.js';
 import type { Model } from './model.js';
 import type { Link, Point } from './reach.js';
 import { linksToward } from './routes.js';
-
-const MAX_CALL_DEPTH = 300;
-const MAX_FRESH_VISITS = 20_000;
 
 interface Plan {
   leaves: number;
@@ -40,9 +38,9 @@ export function readPlan({ context }: Model, plan: Slot | undefined): Plan {
   if (intents.every((value) => isNullish(value) || (isText(value) && value.value.trim() === ''))) {
     return { leaves: maxLeaves, problem: 'This announcement has no intent.' };
   }
-  const given = plan && property(plan, 'leaves');
-  const leaves = given && new Interpreter(context, { level: limit }).value(given.expr, given.frame)?.value;
-  if (typeof leaves !== 'number') return { leaves: maxLeaves };
+  const [leaves, other] =
+    knownIn(valuesOf(context.ev.assuming({ level: limit }), plan && property(plan, 'leaves'))) ?? [];
+  if (typeof leaves !== 'number' || other !== undefined) return { leaves: maxLeaves };
   if (leaves > maxLeaves)
     return {
       leaves,
@@ -78,13 +76,14 @@ export class LeafCounter {
   count(point: Point, situation: Situation): Tally | undefined {
     const { plan, isGuarded } = situation;
     const isCounted = plan !== undefined && plan.problem === undefined;
-    if (!point.fn)
+    if (!point.activation)
       return isCounted && !(isGuarded && this.#claiming.has(point)) ? { count: 1, plan, links: [] } : undefined;
-    if (this.#active.has(point) || this.#active.size > MAX_CALL_DEPTH)
+    if (this.#active.has(point) || this.#active.size > MAX_LEAF_DEPTH)
       return isCounted && !isGuarded ? { count: Infinity, plan, links: [] } : undefined;
-    // Past the budget, a function counts as it did for its last caller.
-    if (++this.#visits > MAX_FRESH_VISITS && this.#last.has(point) && this.#active.size > 0)
+    if (++this.#visits > MAX_LEAF_VISITS && this.#last.has(point) && this.#active.size > 0) {
+      this.model.context.cannotTell(point.activation.fn, 'It has too many callers to count its leaves for each.');
       return this.#last.get(point);
+    }
     this.#active.add(point);
     const tally = this.#countBody(point, situation);
     this.#active.delete(point);
@@ -100,7 +99,7 @@ export class LeafCounter {
     const running: { site: Call | Import; tally: Tally }[] = [];
     for (const [site, links] of [...bySite].sort(([a], [b]) => a.end - b.end)) {
       // A call that is itself a spawn is one, whatever it does inside.
-      const ends = links.filter(({ to }) => !to.fn);
+      const ends = links.filter(({ to }) => !to.activation);
       const tally = largest((ends.length > 0 ? ends : links).map((link) => this.#countLink(link, situation)));
       if (!tally) continue;
       const before = largest(
@@ -118,7 +117,7 @@ export class LeafCounter {
     const { site, edge, to } = link;
     const { excluded, announced, maySpawn } = guards.on(link, this.#level, outer.frame);
     if (excluded) return undefined;
-    const frame = edge ? enter(context.ev, edge, outer.frame) : outer.frame;
+    const frame = edge ? context.ev.frames.enter(edge, outer.frame) : outer.frame;
     const plan = outer.plan ?? (announced && readPlan(this.model, announced.plan));
     const inner = this.count(to, { frame, plan, isGuarded: outer.isGuarded || maySpawn !== undefined });
     if (!inner) return undefined;

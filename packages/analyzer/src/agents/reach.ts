@@ -1,26 +1,30 @@
 // The part of the call graph that leads to a spawn or a write, and the levels at which it runs.
-import type { Call, Fn, Import, Path } from '../ir/nodes.js';
-import type { Edge, Trace } from '../graph/trace.js';
-import { addNew, append, cached } from '../maps.js';
 import type { Context } from '../effects/context.js';
+import type { Route } from '../effects/summaries.js';
+import type { Activation, Edge, Invocation } from '../graph/tokens.js';
+import type { Call, Fn, Import, Path } from '../ir/nodes.js';
+import { addNew, append, cached } from '../maps.js';
+import { withOverrides } from './entries.js';
 import type { Guards } from './guards.js';
 
-/** A function, under any callers or under one chosen stack of them. Without a function it is a spawn or a write. */
+/** An activation, under any callers or on one route. Without one it is a spawn or a write. */
 export interface Point {
-  fn: Fn | undefined;
+  activation: Activation | undefined;
   callers: Link[];
   callees: Link[];
   /** For each level that gets here, the ways in which it does. */
   arrivals: Map<number, Set<Arrival>>;
   /** The levels at which a subagent starts here. */
   starts: Set<number>;
-  /** The code that a spawn at this point runs. */
-  bodies: Fn[];
+  /** For a spawn or a write, its site and the code that it runs. */
+  site?: Call;
+  bodies: Activation[];
 }
 
 export interface Link {
   from: Point;
   to: Point;
+  activation: Activation;
   site: Call | Import;
   edge: Edge | undefined;
 }
@@ -28,80 +32,70 @@ export interface Link {
 /** Whether an announcement or a guard for spawns lay on the way. */
 type Arrival = 'plain' | 'announced' | 'guarded';
 
+export interface Entries {
+  /** What tags and the config declare, with the levels at which it starts. */
+  declared: ReadonlyMap<Activation, number[]>;
+  /** The code that spawns run, and whether a spawner in the project calls it. */
+  bodies: ReadonlyMap<Fn, boolean>;
+}
+
 const RUN_AS_MAIN = /require\.main|import\.meta\.main|process\.argv\[1\]/;
 
 export class Reach {
   /** The points where subagents start, once `solve` has run. */
-  readonly entries: Point[] = [];
-  readonly #shared = new Map<Fn, Point>();
+  readonly starts: Point[] = [];
+  readonly #shared = new Map<Activation, Point>();
   /** A file's top level when it is the program, and not imported. */
-  readonly #mains = new Map<Fn, Point>();
-  readonly #pointsOf = new Map<Fn, Point[]>();
+  readonly #mains = new Map<Activation, Point>();
+  readonly #pointsOf = new Map<Activation, Point[]>();
+  readonly #launches = new Map<Activation, Edge[]>();
   readonly #unexpanded: Point[] = [];
   readonly #entryLevels = new Map<Fn, number[]>();
+  readonly #asMain = new Map<Path, boolean>();
   readonly #ends: Point[] = [];
 
-  /** `bodies` has, for the code that spawns run, the calls that hand it over. */
   constructor(
     private readonly context: Context,
     private readonly guards: Guards,
-    private readonly declared: ReadonlySet<Fn>,
-    private readonly bodies: ReadonlyMap<Fn, ReadonlySet<Call | Import>>,
-  ) {}
+    private readonly entries: Entries,
+  ) {
+    for (const edge of context.launches) append(this.#launches, edge.to, edge);
+  }
 
-  /** The point of a call under the callers of a trace. */
-  add(call: Call, { stack }: Trace, bodies: Fn[] = []): Point {
-    const end = { ...newPoint(undefined), bodies };
+  /** The point of a call on one route. */
+  add({ call, activation }: Invocation, route: Route, site = call, bodies: Activation[] = []): Point {
+    const end = { ...newPoint(undefined), site, bodies };
     this.#ends.push(end);
-    this.#link(end, call, undefined, stack);
-    for (let point; (point = this.#unexpanded.pop());) {
-      for (const edge of point.fn ? this.context.graph.callersOf(point.fn) : []) {
-        if (!this.#startsChild(edge)) this.#link(point, edge.site, edge, edge.via.stack);
+    const points = new Map<Route, Point>();
+    const routes = new Set([route]);
+    const pointOf = (each: Route): Point =>
+      cached(points, each, () =>
+        each === route
+          ? this.#sharedPoint(each.edge?.from ?? activation, each.edge?.site ?? call)
+          : this.#pointIn(each.edge?.from ?? activation),
+      );
+    for (const each of routes) {
+      const from = pointOf(each);
+      for (const { edge, parent } of each === route ? [each] : [each, ...each.repeats]) {
+        if (!edge || !parent) connect({ from, to: end, activation, site: call, edge: undefined });
+        else if (!this.#startsChild(edge))
+          connect({ from, to: pointOf(parent), activation: edge.from, site: edge.site, edge });
+        if (parent) routes.add(parent);
       }
+    }
+    for (let to; (to = this.#unexpanded.pop());) {
+      const own = to.activation as Activation;
+      const called = to === this.#shared.get(own) ? this.context.ev.frames.callersOf(own) : [];
+      for (const edge of [...called, ...(this.#launches.get(own) ?? [])])
+        if (!this.#startsChild(edge))
+          connect({ from: this.#sharedPoint(edge.from, edge.site), to, activation: edge.from, site: edge.site, edge });
     }
     return end;
   }
 
-  #link(first: Point, firstSite: Call | Import, firstEdge: Edge | undefined, stack: Edge[]): void {
-    let [to, site, edge] = [first, firstSite, firstEdge];
-    for (const next of stack) {
-      const from = this.#pointIn(site.fn);
-      connect({ from, to, site, edge });
-      if (this.#startsChild(next)) return;
-      [to, site, edge] = [from, next.site, next];
-    }
-    connect({ from: this.#sharedPoint(site), to, site, edge });
-  }
-
-  #sharedPoint({ fn, path }: Call | Import): Point {
-    if (!fn.parent && runsOnlyAsMain(path)) return cached(this.#mains, fn, () => this.#pointIn(fn));
-    return cached(this.#shared, fn, () => {
-      const point = this.#pointIn(fn);
-      this.#unexpanded.push(point);
-      return point;
-    });
-  }
-
-  #pointIn(fn: Fn): Point {
-    const point = newPoint(fn);
-    append(this.#pointsOf, fn, point);
-    return point;
-  }
-
-  /** Handing a function to a spawn does not run it at the parent's level. */
-  #startsChild({ target, kind, site, args, via }: Edge): boolean {
-    const calls = this.bodies.get(target);
-    if (!calls) return false;
-    return (
-      (kind === 'callback' && !args) ||
-      calls.has(site) ||
-      [...via.stack, ...via.sides].some((edge) => calls.has(edge.site))
-    );
-  }
-
   /** The points from which a call is made. */
   pointsAt({ fn }: Call): Point[] {
-    return this.#pointsOf.get(fn) ?? [];
+    return this.context.graph.activationsOf(fn).flatMap((activation) => this.#pointsOf.get(activation) ?? []);
   }
 
   levelsOfEntry(fn: Fn): number[] {
@@ -109,7 +103,9 @@ export class Reach {
   }
 
   solve(): void {
-    const { orchestrator, limit } = this.context.config.depth;
+    const { graph, config } = this.context;
+    const { orchestrator, limit } = config.depth;
+    const { declared, bodies } = this.entries;
     const queue: [Point, number, Arrival][] = [];
     const arrive = (point: Point, level: number, arrival: Arrival): void => {
       if (
@@ -120,24 +116,25 @@ export class Reach {
       )
         queue.push([point, level, arrival]);
     };
-    const start = (fn: Fn, level: number): void => {
-      append(this.#entryLevels, fn, level);
-      for (const point of this.#pointsOf.get(fn) ?? []) {
-        if (point.starts.size === 0) this.entries.push(point);
-        point.starts.add(level);
-        arrive(point, level, 'plain');
+    const start = (entries: Activation[], level: number): void => {
+      for (const activation of withOverrides(graph, entries)) {
+        append(this.#entryLevels, activation.fn, level);
+        for (const point of this.#pointsOf.get(activation) ?? []) {
+          if (point.starts.size === 0) this.starts.push(point);
+          point.starts.add(level);
+          arrive(point, level, 'plain');
+        }
       }
     };
     const spread = (): void => {
       for (let item; (item = queue.pop());) {
         const [point, level, arrival] = item;
         const isRefused = arrival === 'guarded' && level >= limit;
-        if (!isRefused)
-          for (const body of point.bodies) start(body, Math.min(level, Math.max(limit, orchestrator + 1)) + 1);
+        if (!isRefused) start(point.bodies, Math.min(level, Math.max(limit, orchestrator + 1)) + 1);
         for (const link of point.callees) {
           const { to } = link;
           const { excluded, announced, maySpawn } = this.guards.on(link, level);
-          if (excluded || (level === orchestrator && to.fn && this.declared.has(to.fn))) continue;
+          if (excluded || (level === orchestrator && to.activation && declared.has(to.activation))) continue;
           const isGuarded = maySpawn !== undefined || arrival === 'guarded';
           const isAnnounced = (announced !== undefined || arrival === 'announced') && level <= limit;
           arrive(to, level, isAnnounced ? 'announced' : isGuarded ? 'guarded' : 'plain');
@@ -145,24 +142,57 @@ export class Reach {
       }
     };
 
-    for (const fn of this.declared) start(fn, orchestrator + 1);
-    for (const [fn, points] of this.#pointsOf) {
-      if (this.declared.has(fn) || this.bodies.has(fn)) continue;
-      const isProgram = !fn.parent && this.context.isOrchestrator(fn.file);
+    for (const [activation, levels] of declared) for (const level of levels) start([activation], level);
+    for (const [activation, points] of this.#pointsOf) {
+      if (declared.has(activation) || bodies.has(activation.fn)) continue;
+      const isProgram = !activation.outer && this.context.isOrchestrator(activation.fn.file);
       for (const point of points)
-        if (point.callers.length === 0 || (isProgram && point === this.#shared.get(fn)))
+        if (point.callers.length === 0 || (isProgram && point === this.#shared.get(activation)))
           arrive(point, orchestrator, 'plain');
     }
     spread();
     // A spawn that only a cycle of calls reaches is still a spawn.
-    for (const end of this.#ends)
-      if (end.arrivals.size === 0) for (const body of end.bodies) start(body, orchestrator + 1);
+    for (const end of this.#ends) if (end.arrivals.size === 0) start(end.bodies, orchestrator + 1);
     spread();
+  }
+
+  #sharedPoint(activation: Activation, { path }: Call | Import): Point {
+    const points = !activation.outer && this.#runsOnlyAsMain(path) ? this.#mains : this.#shared;
+    return cached(points, activation, () => {
+      const point = this.#pointIn(activation);
+      this.#unexpanded.push(point);
+      return point;
+    });
+  }
+
+  #pointIn(activation: Activation): Point {
+    const point = newPoint(activation);
+    append(this.#pointsOf, activation, point);
+    return point;
+  }
+
+  /** Handing a function to a spawn does not run it at the parent's level. Calling it by its name does. */
+  #startsChild({ to, kind, site, args }: Edge): boolean {
+    const isCalledBySpawner = this.entries.bodies.get(to.fn);
+    if (isCalledBySpawner === undefined || site.kind === 'import') return false;
+    if (kind === 'callback' && !args) return true;
+    const { callee } = site;
+    const declared = this.context.graph.pointsTo.modules.declarationOf(callee)?.assignments[0]?.value;
+    return isCalledBySpawner && declared !== to.fn && !(callee.kind === 'member' && to.fn.owner);
+  }
+
+  #runsOnlyAsMain(start: Path | undefined): boolean {
+    const pending: Path[] = [];
+    let path = start;
+    for (; path && !this.#asMain.has(path); path = path.path) pending.push(path);
+    let isMain = (path && this.#asMain.get(path)) ?? false;
+    for (const step of pending.reverse()) this.#asMain.set(step, (isMain ||= isMainTest(step)));
+    return isMain;
   }
 }
 
-function newPoint(fn: Fn | undefined): Point {
-  return { fn, callers: [], callees: [], arrivals: new Map(), starts: new Set(), bodies: [] };
+function newPoint(activation: Activation | undefined): Point {
+  return { activation, callers: [], callees: [], arrivals: new Map(), starts: new Set(), bodies: [] };
 }
 
 function connect(link: Link): void {
@@ -170,17 +200,12 @@ function connect(link: Link): void {
   link.from.callees.push(link);
 }
 
-function runsOnlyAsMain(start: Path | undefined): boolean {
-  // The test is the innermost one, or nearly: a long top level is not searched to its start for each call.
-  let steps = 0;
-  for (let path = start; path && steps++ < 20; path = path.path) {
-    if (path.kind !== 'test' || !path.holds) continue;
-    const { test } = path;
-    const { file, start: from, end } = (test.kind === 'ref' && test.binding.assignments[0]?.value) || test;
-    const text = file.text.slice(from, end);
-    if (RUN_AS_MAIN.test(text) && !text.includes('!=')) return true;
-  }
-  return false;
+function isMainTest(step: Path): boolean {
+  if (step.kind !== 'test') return false;
+  const { test, holds } = step;
+  const { file, start, end } = (test.kind === 'ref' && test.binding.assignments[0]?.value) || test;
+  const text = file.text.slice(start, end);
+  return RUN_AS_MAIN.test(text) && holds === !/!=|^!/.test(text);
 }
 
 export function levelsAt({ arrivals }: Point, fallback: number): number[] {

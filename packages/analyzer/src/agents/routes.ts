@@ -1,17 +1,19 @@
 // The shortest routes from subagents' entry points to what they must not reach.
-import type { Fn } from '../ir/nodes.js';
-import { calleeName } from '../graph/callbacks.js';
-import { encloses } from '../graph/trace.js';
-import type { ChainStep, Site } from '../report.js';
-import type { Located } from '../effects/context.js';
+import type { Fn, Located } from '../ir/nodes.js';
 import { lineOf, placeOf } from '../ir/places.js';
+import { calleeName, encloses, functionName } from '../ir/queries.js';
+import { append, cached } from '../maps.js';
+import type { ChainStep, Site } from '../report.js';
 import type { Link, Point } from './reach.js';
 
-export interface Route {
-  entry: Point;
-  /** From the call in the entry point to the spawn or the write. */
-  links: [Link, ...Link[]];
-  end: Point;
+/** A call in an entry point, and the sites that it leads to. */
+export interface Lead {
+  at: Located;
+  /** The shortest way to one of them. */
+  links: Link[];
+  problem: string;
+  chain: ChainStep[];
+  sites: Site[];
 }
 
 /** For each point that leads to one of `ends`, its next link. An entry point answers for what lies beyond it. */
@@ -30,79 +32,81 @@ export function linksToward(
   return next;
 }
 
-/** One route for each call in an entry point at `level` that leads to one of `ends`. */
-export function routesTo(ends: Point[], level: number, isOpen: (link: Link) => boolean): Route[] {
-  const next = linksToward(ends, level, isOpen);
-  const routes: Route[] = [];
+/** The calls in the entry points at `level` that lead to one of `ends`, each of which comes with its problem. */
+export function leadsTo(ends: ReadonlyMap<Point, string>, level: number, isOpen: (link: Link) => boolean): Lead[] {
+  const next = linksToward([...ends.keys()], level, isOpen);
+  const onward = (point: Point): Link[] =>
+    point.callees
+      .filter((link) => next.has(link.to) && !link.to.starts.has(level) && isOpen(link))
+      .sort((a, b) => a.site.start - b.site.start);
+  const onwards = new Map<Point, Link[]>();
+  const firsts = new Map<Located, [Point, Link][]>();
   for (const entry of next.keys()) {
-    if (!entry.starts.has(level)) continue;
-    const own = new Set([entry]);
+    const own = new Set(entry.starts.has(level) ? [entry] : []);
     for (const point of own) {
-      for (const link of point.callees) {
-        if (!next.has(link.to) || link.to.starts.has(level) || !isOpen(link)) continue;
+      for (const link of onward(point)) {
         if (isPartOf(entry, link)) own.add(link.to);
-        else routes.push(follow(entry, link, next));
+        else append(firsts, link.site, [entry, link]);
       }
     }
   }
-  return routes;
-}
-
-function follow(entry: Point, first: Link, next: Map<Point, Link | undefined>): Route {
-  const links: Route['links'] = [first];
-  let end = first.to;
-  for (let link; (link = next.get(end)); end = link.to) links.push(link);
-  return { entry, links, end };
+  return [...firsts].flatMap(([at, starts]) => {
+    const ways = new Map<Point, Link>(starts.map(([, link]) => [link.to, link]));
+    for (const point of ways.keys())
+      for (const link of cached(onwards, point, () => onward(point))) if (!ways.has(link.to)) ways.set(link.to, link);
+    const linksTo = (end: Point): Link[] => {
+      const links: Link[] = [];
+      for (let link = ways.get(end); link; link = link.site === at ? undefined : ways.get(link.from)) links.push(link);
+      return links.reverse();
+    };
+    const [entry] = starts[0] ?? [];
+    const sites = new Map<Located, [Point, Site]>();
+    for (const end of ways.keys()) {
+      const problem = ends.get(end);
+      if (problem === undefined || !end.site || !entry || sites.has(end.site)) continue;
+      const site = { ...placeOf(end.site), within: functionName(end.site.fn), problem };
+      sites.set(end.site, [
+        end,
+        {
+          ...site,
+          get chain() {
+            return chainOf(entry, linksTo(end));
+          },
+        },
+      ]);
+    }
+    const [nearest] = sites.values();
+    if (!nearest) return [];
+    const [end, { problem, chain }] = nearest;
+    return { at, links: linksTo(end), problem, chain, sites: [...sites.values()].map(([, site]) => site) };
+  });
 }
 
 /** A callback that is written inside an entry point, or that its wrapper was handed, is the entry point's own code. */
-export function isPartOf(entry: Point, { to, edge }: Link): boolean {
-  if (!to.fn || !entry.fn || !edge || edge.kind === 'import') return false;
-  const isInline = to.fn.into?.kind === 'call' || to.fn.into?.kind === 'entry';
-  if (edge.via.stack.length > 0 && edge.site.fn === entry.fn && isInline) return true;
-  const isCalledInPlace = to.fn.into === edge.site;
-  return (edge.kind === 'callback' || isCalledInPlace) && isInline && encloses(entry.fn, to.fn);
+export function isPartOf({ activation }: Point, { edge }: Link): boolean {
+  if (!activation || !edge || edge.kind === 'import') return false;
+  const { fn } = edge.to;
+  const isInline = fn.into?.kind === 'call' || (fn.into?.kind === 'entry' && !fn.owner);
+  if (!isInline) return false;
+  if (encloses(activation.fn, fn)) return edge.kind === 'callback' || fn.into === edge.site;
+  return fn.into?.kind === 'call' && edge.site.fn === activation.fn && activation.fn.into?.kind === 'exit';
 }
 
-export function nameOf(fn: Fn): string {
-  let named = fn;
-  while (!named.name && named.parent) named = named.parent;
-  const { name, owner } = named;
-  return owner && owner.construct !== named ? `${owner.name}.${name}` : name;
-}
-
-export function entryName({ fn }: Pick<Point, 'fn'>): string {
-  return !fn ? '' : fn.name ? nameOf(fn) : `the subagent in ${nameOf(fn)}`.replace('in (top level)', 'body');
+export function entryName(fn: Fn): string {
+  return fn.name ? functionName(fn) : `the subagent in ${functionName(fn)}`.replace('in (top level)', 'body');
 }
 
 export function step(at: Located, name: string): ChainStep {
   return { file: at.file.name, line: lineOf(at), name };
 }
 
-export function chainOf(entry: Point, links: Link[]): ChainStep[] {
-  const steps = links.flatMap(({ site, to }) => {
+export function chainOf({ activation }: Point, links: Link[]): ChainStep[] {
+  const steps = links.flatMap(({ site, edge }) => {
     if (site.kind === 'import') return step(site, `import ${site.specifier}`);
-    if (!to.fn) return step(site, calleeName(site) || 'a call');
-    return to.fn.name ? step(site, nameOf(to.fn)) : [];
+    if (!edge) return step(site, calleeName(site) || 'a call');
+    const { fn } = edge.to;
+    const name = functionName(fn);
+    return edge.link?.isByType ? step(site, `${name}, by type`) : fn.name ? step(site, name) : [];
   });
-  return links[0] ? [step(links[0].site, entryName(entry)), ...steps] : steps;
-}
-
-/** Every one of `ends` that a route's first call leads to, nearest first. */
-export function sitesOf(
-  { entry, links: [first] }: Route,
-  level: number,
-  isOpen: (link: Link) => boolean,
-  problemAt: (end: Point) => string | undefined,
-): Site[] {
-  const ways = new Map([[first.to, [first]]]);
-  for (const [point, links] of ways)
-    for (const link of point.callees)
-      if (!ways.has(link.to) && !link.to.starts.has(level) && isOpen(link) && links.length < 1000)
-        ways.set(link.to, [...links, link]);
-  return [...ways].flatMap(([end, links]) => {
-    const { site } = links.at(-1) ?? first;
-    const problem = problemAt(end);
-    return problem ? { ...placeOf(site), within: nameOf(site.fn), problem, chain: chainOf(entry, links) } : [];
-  });
+  return links[0] && activation ? [step(links[0].site, entryName(activation.fn)), ...steps] : steps;
 }

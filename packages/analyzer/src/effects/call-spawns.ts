@@ -1,25 +1,26 @@
 // Spawns that are calls: the runtime's, the Agent tool, Cowork, well-known names and configured spawners.
 import type { CallSpawner } from '@subagent-doctrine/policy';
-import type { Call, Expr, Fn } from '../ir/nodes.js';
-import { HANDLER_KEY } from '../models/collections.js';
+import { HANDLER_KEY } from '../graph/dispatch.js';
+import type { Activation, Invocation } from '../graph/tokens.js';
+import { calleeName, nameOf, parameterName } from '../ir/queries.js';
 import { AGENT_TOOL_NAMES, AGENT_TYPE_KEY, NOT_A_TOOL_CALL, TOOL_CALL, TOOL_INPUT_KEYS } from '../models/spawners.js';
-import { calleeName, handlersIn } from '../graph/callbacks.js';
-import { valuesOf, type Evaluation } from '../values/context.js';
-import { flatten, itemAt, property, slotsOf } from '../values/lists.js';
-import { elementsOf, membersOf } from '../values/members.js';
-import { isNullish, isOpaque, isText, type Frame, type Open, type Slot, type Value } from '../values/values.js';
 import type { Repair } from '../report.js';
+import type { Evaluator } from '../values/evaluator.js';
+import type { Frame } from '../values/frames.js';
+import { elementsOf, membersOf } from '../values/members.js';
+import { flatten, itemAt, property, slotsOf, valuesOf } from '../values/slots.js';
+import { isNullish, isOpaque, isText, type Open, type Slot, type Value } from '../values/values.js';
 import type { Context } from './context.js';
 import { openIn, readWords, scriptsIn } from './launch.js';
-import type { Reader } from './lift.js';
-import { isTaskText, nameOf, OPTIONS_NAME, PLUMBING_NAME } from './names.js';
+import { isGivenObject, isTaskText, isTypedText, OPTIONS_NAME, PLUMBING_NAME } from './names.js';
 import { Payload } from './payload.js';
 import { spawnReading, type SpawnReading } from './spawn.js';
+import type { Reader } from './summaries.js';
 import { functionsIn, toolsIn } from './tools.js';
 
 const openAmong = (values: Value[]): Open[] => values.filter((value) => value.kind === 'open');
 
-export function runtimeReader(context: Context, call: Call, name: string): Reader<SpawnReading> {
+export function runtimeReader(context: Context, { call }: Invocation, name: string): Reader<SpawnReading> {
   const { ev } = context;
   return (frame, top) => {
     const [task, child] = [0, 1].map((position) => itemAt(ev, slotsOf(call.args, frame), position));
@@ -39,10 +40,10 @@ export function runtimeReader(context: Context, call: Call, name: string): Reade
     if (openAmong(allowLists).length === 0) payload.leaks.push(...leaks);
 
     const given = valuesOf(ev, child);
-    let started = { bodies: functionsIn(given), open: openAmong(given) };
+    let started = { bodies: functionsIn(ev, given), open: openAmong(given) };
     if (name === 'dispatchSubagent' && child) {
       const { lines, texts } = readWords(ev, property(child, 'command'), property(child, 'args'), false);
-      started = { bodies: scriptsIn(ev, call, lines, membersOf(ev, given, 'cwd')), open: openIn(ev, texts) };
+      started = { bodies: scriptsIn(ev, call, lines, () => membersOf(ev, given, 'cwd')), open: openIn(ev, texts) };
     } else if (given.some((value) => isOpaque(value) && value.kind !== 'open') && started.bodies.length === 0) {
       context.cannotTell(
         top,
@@ -61,21 +62,33 @@ export function runtimeReader(context: Context, call: Call, name: string): Reade
 /** A spawner whose signature is not known, or is known only from the config. */
 export function namedReader(
   context: Context,
-  call: Call,
+  { call, activation }: Invocation,
   route: string,
   configured?: CallSpawner,
   addsDepth = false,
 ): Reader<SpawnReading> {
   const { ev } = context;
   const { depthArg, runs } = configured ?? {};
+  const findBodies = (): Activation[] => {
+    const anyArgs = flatten(ev, slotsOf(call.args, ev.frames.closed(activation)));
+    const given = configured ? bodiesIn(ev, runs === undefined ? undefined : anyArgs[runs]) : likelyBodies(ev, anyArgs);
+    const options = anyArgs
+      .map((slot) => valuesOf(ev, slot))
+      .findLast((values) => values.some(({ kind }) => kind === 'object'));
+    return [...given, ...toolsIn(ev, membersOf(ev, options ?? [], 'tools')).handlers];
+  };
+  let bodies: Activation[] | undefined;
   return (frame, top) => {
     const args = flatten(ev, slotsOf(call.args, frame));
     const payload = new Payload(context, top);
     const kinds = args.map((slot) => valuesOf(ev, slot).map(({ kind }) => kind));
     const lastObject = kinds.findLastIndex((each) => each.includes('object'));
-    const mayBeOptions = ({ expr }: Slot, index: number): boolean => {
+    const mayBeOptions = (slot: Slot, index: number): boolean => {
+      const { expr } = slot;
       if (index === lastObject) return true;
-      if (depthArg !== undefined || index === runs || PLUMBING_NAME.test(nameOf(expr))) return false;
+      if (depthArg !== undefined || index === runs) return false;
+      if (index > lastObject && isGivenObject(context, valuesOf(ev, slot))) return true;
+      if (PLUMBING_NAME.test(nameOf(expr))) return false;
       if (index < lastObject) return OPTIONS_NAME.test(nameOf(expr));
       return args.length === 1 ? !isTypedText(expr) : !isTaskText(expr);
     };
@@ -93,29 +106,29 @@ export function namedReader(
     if (depthArg !== undefined) repair = { kind: 'positional', argument: depthArg };
     else if (optionsAt === -1 && textAt !== -1) repair = { kind: 'prompt', argument: textAt, path: [] };
 
-    const body = runs === undefined ? undefined : args[runs];
-    const given = body ? handlersIn(ev, body.expr, body.frame) : [];
-    const bodies = configured ? functionsIn(given) : likelyBodies(ev, args);
-    const tools = toolsIn(ev, membersOf(ev, valuesOf(ev, args[lastObject]), 'tools')).handlers;
-    return spawnReading(route, payload, repair, {
-      bodies: [...bodies, ...tools],
-      open: openAmong(given),
-      isManaged: addsDepth,
-    });
+    return spawnReading(route, payload, repair, { bodies: (bodies ??= findBodies()), isManaged: addsDepth });
   };
 }
 
-const isTypedText = (expr: Expr): boolean => expr.kind === 'ref' && expr.binding.type?.kind === 'literal';
+/** The argument that a configured spawner runs: a function, or the handlers in an object or a list. */
+function bodiesIn(ev: Evaluator, slot: Slot | undefined): Activation[] {
+  const values = valuesOf(ev, slot).flatMap((value) => (value.kind === 'list' ? elementsOf(ev, value) : value));
+  const parts = values.flatMap((value) => (value.kind === 'object' ? value.parts : []));
+  const handlers = parts.filter(
+    ({ key }) => slot?.expr.kind === 'object' || (typeof key === 'string' && HANDLER_KEY.test(key)),
+  );
+  return functionsIn(ev, [...values, ...handlers.flatMap((part) => valuesOf(ev, part))]);
+}
 
 /** A function given to a spawner is the child, unless it looks like a listener for the child's end. */
-function likelyBodies(ev: Evaluation, args: Slot[]): Fn[] {
+function likelyBodies(ev: Evaluator, args: Slot[]): Activation[] {
   const values = args.flatMap((slot) => valuesOf(ev, slot));
-  const keys = values.flatMap((value) => (value.kind === 'object' ? value.entries.map(({ key }) => key) : []));
+  const keys = values.flatMap((value) => (value.kind === 'object' ? value.parts.map(({ key }) => key) : []));
   const bodyKeys = keys.filter(
     (key) => typeof key === 'string' && (key === 'body' || HANDLER_KEY.test(key)) && !/^(?:on|callback)/.test(key),
   ) as string[];
-  const functions = functionsIn([...values, ...bodyKeys.flatMap((key) => membersOf(ev, values, key))]);
-  return functions.filter(({ params }) => !/^(?:err|error|res|result|event)$/.test(params[0]?.name ?? ''));
+  const functions = functionsIn(ev, [...values, ...bodyKeys.flatMap((key) => membersOf(ev, values, key))]);
+  return functions.filter(({ fn }) => !/^(?:err|error|res|result|event)$/.test(parameterName(fn.params[0])));
 }
 
 export interface ToolInput {
@@ -126,7 +139,7 @@ export interface ToolInput {
 }
 
 /** Where a call of the Agent tool has the tool's input, if it is one. */
-export function agentToolInput(ev: Evaluation, call: Call): ToolInput | undefined {
+export function agentToolInput(ev: Evaluator, { call, activation }: Invocation): ToolInput | undefined {
   const callee = calleeName(call);
   if (NOT_A_TOOL_CALL.test(callee)) return undefined;
   const has = (values: Value[], key: string): boolean =>
@@ -143,7 +156,7 @@ export function agentToolInput(ev: Evaluation, call: Call): ToolInput | undefine
     (values.some((value) => value.kind === 'object' || isOpaque(value)) && TOOL_CALL.test(callee));
 
   const args = call.args.map((arg) =>
-    arg.kind === 'template' && arg.parts.length > 1 ? [] : ev.evaluate(arg, ev.base),
+    arg.kind === 'template' && arg.parts.length > 1 ? [] : ev.evaluate(arg, ev.frames.open(activation)),
   );
   for (const [argument, values] of args.entries()) {
     if (namesTool(values) && isInput(args[argument + 1] ?? []))
@@ -167,13 +180,13 @@ function spells(values: Value[], key: string): boolean {
   return values.some(
     (value) =>
       value.kind === 'object' &&
-      (value.entries.some((entry) => entry.key === key) || (value.base !== undefined && spells([value.base], key))),
+      (value.parts.some((entry) => entry.key === key) || (value.base !== undefined && spells([value.base], key))),
   );
 }
 
 export function agentToolReader(
   context: Context,
-  call: Call,
+  { call }: Invocation,
   { argument, path }: ToolInput,
   addsDepth: boolean,
 ): Reader<SpawnReading> {

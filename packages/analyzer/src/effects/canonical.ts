@@ -1,7 +1,7 @@
 // Whether a path with holes in it is canonical memory.
 import path, { posix } from 'node:path';
 import { createCanonicalMatcher, relativeInside, type CanonicalMatcher } from '@subagent-doctrine/policy';
-import type { Evaluation } from '../values/context.js';
+import type { Evaluator } from '../values/evaluator.js';
 import { toPosix } from '../values/members.js';
 import { fillHoles, hasHole, HOLE, isHole } from '../values/texts.js';
 import { isText } from '../values/values.js';
@@ -18,7 +18,7 @@ export class MemoryPaths {
   readonly #names: string[];
   readonly #hints: ((part: string) => boolean)[];
 
-  constructor(private readonly ev: Evaluation) {
+  constructor(private readonly ev: Evaluator) {
     this.#matcher = createCanonicalMatcher(ev.policy);
     this.#names = ev.policy.config.memory.canonical
       .flatMap((pattern) => pattern.toLowerCase().split(/[/!]/))

@@ -1,14 +1,19 @@
 import type { Config } from '@subagent-doctrine/policy';
-import type { Expr, Span, SourceFile } from '../ir/nodes.js';
 import type { CallGraph } from '../graph/call-graph.js';
-import type { Evaluator } from '../values/evaluator.js';
 import type { ConfiguredSymbol } from '../graph/symbols.js';
+import type { Activation, Edge, Invocation } from '../graph/tokens.js';
+import type { Call, Fn, Located, SourceFile } from '../ir/nodes.js';
+import { MAX_SUPPLIER_HOPS } from '../limits.js';
+import { cached } from '../maps.js';
+import type { Open } from '../values/values.js';
+import type { Evaluator } from '../values/evaluator.js';
 import type { MemoryPaths } from './canonical.js';
 import type { DepthKey } from './depth-key.js';
+import { Suppliers, type Test } from './suppliers.js';
+import type { Writes } from './writes.js';
+import type { Spawner } from './recognise.js';
 
-export type Located = Span & { file: SourceFile };
-
-/** What one analysis works with. */
+/** What one reading of the call graph works with. */
 export interface Context {
   config: Config;
   ev: Evaluator;
@@ -16,19 +21,42 @@ export interface Context {
   depthKey: DepthKey;
   memory: MemoryPaths;
   guards: ConfiguredSymbol[];
-  /** Task texts that were too costly to read in full. */
-  costlyTexts: Set<Expr>;
+  spawners: Spawner[];
+  /** By the question that they answer. */
+  suppliers: Map<string, Suppliers>;
+  mayUseAgentTool(call: Call): boolean;
+  /** The functions that lead to a site, and those whose callers must be kept apart. The solver is told afterwards. */
+  wanted: { hot: Set<Fn>; active: Set<Fn> };
+  /** The writes that an earlier reading found to lead to no memory. A finer graph cannot change that. */
+  elsewhere: Map<Call, Writes['unknown']>;
+  /** The ways to run code that no call shows, such as starting a script. */
+  launches: Edge[];
   isOrchestrator(file: SourceFile): boolean;
   /** Records a place where the analysis cannot tell. */
   cannotTell(at: Located, reason: string): void;
 }
 
-export function contains(outer: Located, inner: Located): boolean {
-  return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+/** Whether a caller may fill one of the holes with what `test` looks for. All who ask one question share the answers. */
+export function mayFill({ ev, suppliers }: Context, holes: Open[], question: string, test: () => Test): boolean {
+  return holes.some((hole) =>
+    cached(suppliers, question, () => new Suppliers(ev.assuming({ hops: MAX_SUPPLIER_HOPS }), test())).mayFill(hole),
+  );
 }
 
-/** Source text as a name for a message: on one line, and short. */
-export function excerpt({ file, start, end }: Located): string {
-  const text = file.text.slice(start, Math.min(end, start + 200)).replace(/\s+/g, ' ');
-  return text.length > 60 ? `${text.slice(0, 57)}...` : text;
+/** Records that a call runs some code as a part of its caller. */
+export function launch(
+  { graph, launches, wanted }: Context,
+  { call, activation }: Pick<Invocation, 'call' | 'activation'>,
+  to: Activation,
+): void {
+  launches.push({
+    site: call,
+    from: activation,
+    to,
+    kind: 'callback',
+    args: undefined,
+    link: undefined,
+    isStale: false,
+  });
+  if (graph.hot.has(to.fn)) wanted.hot.add(activation.fn);
 }

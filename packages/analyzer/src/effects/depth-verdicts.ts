@@ -1,16 +1,15 @@
 // Whether a spawn carries its depth, and whose duty that is.
-import { itemAt, slotsOf } from '../values/lists.js';
-import { valuesOf } from '../values/context.js';
+import { itemAt, slotsOf } from '../values/slots.js';
+import { valuesOf } from '../values/slots.js';
 import { membersOf } from '../values/members.js';
-import { framesOf } from '../graph/trace.js';
 import { isText, type Open } from '../values/values.js';
 import type { Spawn } from '../report.js';
 import type { Context } from './context.js';
-import type { Lifted } from './lift.js';
-import { isTaskText } from './names.js';
+import type { Summary } from './summaries.js';
+import { isGivenObject, isTaskText } from './names.js';
 import type { SpawnReading } from './spawn.js';
 
-export type Node = Lifted<SpawnReading>;
+export type Node = Summary<SpawnReading>;
 
 export interface DepthVerdict {
   /** The reading whose call builds the arguments. */
@@ -47,13 +46,13 @@ export function depthVerdicts(context: Context, node: Node): DepthVerdict[] {
 }
 
 /** Whether a caller gives a string for a parameter that might have been the options. */
-function suppliesText({ ev }: Context, { trace, parent }: Node, { fn, index, path }: Open): boolean {
-  const edge = trace.stack[parent?.trace.stack.length ?? 0];
+function suppliesText(context: Context, { edge, parent }: Node, { fn, index, path }: Open): boolean {
+  const { ev } = context;
   const role = parent?.reading.payload.open.find(({ open }) => open.fn === fn && open.index === index)?.role;
-  if (role !== 'options' || edge?.target !== fn || edge.kind !== 'call' || !edge.args) return false;
-  const frame = framesOf(ev, trace).at(-1) ?? ev.base;
+  if (role !== 'options' || edge?.to.fn !== fn || edge.kind !== 'call' || !edge.args) return false;
+  const frame = ev.frames.open(edge.from);
   const argument = itemAt(ev, slotsOf(edge.args, frame), index);
   const values = membersOf(ev, valuesOf(ev, argument), ...path);
-  if (!argument || values.some(({ kind }) => kind === 'object')) return false;
+  if (!argument || values.some(({ kind }) => kind === 'object') || isGivenObject(context, values)) return false;
   return values.some(isText) || (path.length === 0 && isTaskText(argument.expr));
 }

@@ -1,15 +1,14 @@
 // Finds the spawns, the writes and the announcements.
-import type { Call, Fn } from '../ir/nodes.js';
+import { callersOf, edgesOf, type Invocation } from '../graph/tokens.js';
+import type { Fn } from '../ir/nodes.js';
+import { encloses, excerpt } from '../ir/queries.js';
 import { RUNTIME } from '../models/spawners.js';
-import { encloses } from '../graph/trace.js';
-import { GAVE_UP, isExternal, type Value } from '../values/values.js';
+import { launch, type Context } from './context.js';
 import { findFrameworkSpawns } from './framework-spawns.js';
-import { excerpt, type Context } from './context.js';
-import { descendants, lift, type Lifted } from './lift.js';
-import { connectWorkers } from './loose-ends.js';
-import { configuredSpawners, recognise, type Recognised, type Spawner } from './recognise.js';
-import { exploreFromSeeds } from './seeds.js';
+import { readWords, scriptsIn } from './launch.js';
+import { recogniser } from './recognise.js';
 import type { SpawnReading, SpawnSite } from './spawn.js';
+import { descendants, summarise, type Summary } from './summaries.js';
 import { findWrites, type Writes } from './writes.js';
 
 export interface Sites {
@@ -17,83 +16,93 @@ export interface Sites {
   /** Agent runs that are themselves the child of an adapter. */
   ownRuns: SpawnSite[];
   writes: Writes;
-  announcements: Call[];
-  spawners: Spawner[];
+  announcements: Invocation[];
 }
 
 export function findSites(context: Context): Sites {
-  const spawners = configuredSpawners(context);
-  exploreFromSeeds(context, spawners);
-  const calls = [...context.graph.callees];
-  const spawns = findSpawns(context, calls, spawners);
-  connectWorkers(context, calls);
-  const bodies = new Set(spawns.flatMap(({ root }) => descendants(root).flatMap(({ reading }) => reading.bodies)));
-  for (const [call, callees] of calls) {
-    if (callees.includes(GAVE_UP))
-      context.cannotTell(call, 'What it calls is computed in more steps than the analyzer follows.');
-  }
-  const { sites, ownRuns } = findFrameworkSpawns(context, calls, bodies);
-  return {
-    spawns: [...spawns, ...sites],
-    ownRuns,
-    writes: findWrites(context, calls),
-    announcements: calls
-      .filter(([, callees]) => callees.some((callee) => isExternal(callee, RUNTIME, 'announceFanOut')))
-      .map(([call]) => call),
-    spawners,
-  };
+  const { graph, wanted } = context;
+  const invocations = graph.files
+    .flatMap(({ top, functions }) => [top, ...functions])
+    .flatMap((fn) => graph.activationsOf(fn))
+    .flatMap((activation) => [...activation.invocations.values()]);
+  const packaged = invocations.filter(({ externals }) => externals.some(({ isWatched }) => isWatched));
+  const calling = (module: string, name: string): Invocation[] =>
+    packaged.filter(({ externals }) => externals.some((each) => each.module === module && each.name === name));
+
+  const called = findSpawns(context, invocations);
+  for (const worker of [...calling('', 'Worker'), ...calling('worker_threads', 'Worker')])
+    launchWorker(context, worker);
+  const bodies = new Set(
+    called.flatMap(({ root }) => descendants(root).flatMap(({ reading }) => reading.bodies.map(({ fn }) => fn))),
+  );
+  const { sites, ownRuns } = findFrameworkSpawns(context, packaged, bodies);
+  const spawns = [...called, ...sites];
+  for (const { root } of spawns) wanted.hot.add(root.activation.fn);
+  return { spawns, ownRuns, writes: findWrites(context, packaged), announcements: calling(RUNTIME, 'announceFanOut') };
 }
 
-function findSpawns(context: Context, calls: [Call, Value[]][], spawners: Spawner[]): SpawnSite[] {
-  const candidates = calls.flatMap(([call, callees]) => {
-    const recognised = recognise(context, call, callees, spawners);
-    return recognised ? { call, ...recognised } : [];
+function findSpawns(context: Context, invocations: Invocation[]): SpawnSite[] {
+  const recognise = recogniser(context);
+  const candidates = invocations.flatMap((invocation) => {
+    const recognised = recognise(invocation);
+    if (!recognised) return [];
+    const { read, unless = [] } = recognised;
+    // A spawner that calls itself is one spawn.
+    if (unless.some((fn) => encloses(fn, invocation.call.fn))) return [];
+    // Its arguments are read once the solver has followed what leads here.
+    if (!recognised.mayBeOther && !context.graph.hot.has(invocation.call.fn))
+      return (context.wanted.hot.add(invocation.call.fn), []);
+    return { unless, sites: sitesOf(context, invocation, summarise(context, invocation, read)) };
   });
-  const isByName = ({ unless = [] }: Recognised): boolean => unless.length > 0;
-  const certain = candidates
-    .filter((each) => !isByName(each))
-    .flatMap(({ call, read }) => sitesOf(context, call, lift(context, call, read)));
 
   // A project function with a spawner's name is only a wrapper when a spawn is visible inside it.
-  const byName = candidates.filter(isByName);
-  const inner = byName.filter(({ call, unless = [] }) => !unless.some((fn) => encloses(fn, call.fn)));
-  const starts = [...certain.map(({ root }) => root.call), ...inner.map(({ call }) => call)];
-  const spawning = new Set(byName.length > 0 ? starts.map(({ fn }) => fn) : []);
-  for (const fn of spawning) {
-    for (const { site, kind, via } of context.graph.callersOf(fn)) {
-      // A function that a spawner is handed is the child's code, not part of the spawner.
-      if (kind === 'call' ? via.stack.length === 0 : encloses(site.fn, fn)) spawning.add(site.fn);
-    }
-  }
-  const named = inner.filter(({ unless = [] }) => !unless.some((fn) => spawning.has(fn)));
+  // What it is handed is the child's code, and no part of it.
+  const handed = new Set(
+    candidates.flatMap(({ sites }) => sites.flatMap(({ root }) => root.reading.bodies.map(({ fn }) => fn))),
+  );
+  const spawning = new Set(candidates.flatMap(({ sites }) => sites.map(({ root }) => root.activation)));
+  for (const activation of candidates.some(({ unless }) => unless.length > 0) ? spawning : [])
+    for (const { from, kind } of handed.has(activation.fn) ? [] : callersOf(activation))
+      if (kind !== 'import') spawning.add(from);
+  const wrappers = new Set([...spawning].map(({ fn }) => fn));
+  const sites = candidates.flatMap(({ unless, sites: own }) => (unless.some((fn) => wrappers.has(fn)) ? [] : own));
 
-  const sites = [...certain, ...named.flatMap(({ call, read }) => sitesOf(context, call, lift(context, call, read)))];
-  const configured = sites
-    .filter(({ route }) => route === 'configured')
-    .flatMap(({ call }) => context.graph.callees.get(call) ?? []);
-  const spawnerFunctions = new Set<Fn>([
-    ...configured.flatMap((callee) => (callee.kind === 'function' ? callee.fn : [])),
-    ...spawners.flatMap(({ symbol }) => symbol?.functions ?? []),
+  const spawners = new Set<Fn>([
+    ...sites.flatMap(({ route, invocation }) =>
+      route === 'configured' ? edgesOf(invocation).flatMap(({ to, args }) => (args ? to.fn : [])) : [],
+    ),
+    ...context.spawners.flatMap(({ symbol }) => symbol?.functions ?? []),
   ]);
-  for (const site of sites) site.isInsideSpawner = [...spawnerFunctions].some((fn) => encloses(fn, site.root.call.fn));
+  for (const site of sites) site.isInsideSpawner = [...spawners].some((fn) => encloses(fn, site.root.call.fn));
   return sites;
 }
 
 /** A process wrapper is a spawn only under the callers that give it an agent's command. */
-function sitesOf(context: Context, call: Call, tree: Lifted<SpawnReading>): SpawnSite[] {
+function sitesOf(context: Context, invocation: Invocation, root: Summary<SpawnReading>): SpawnSite[] {
+  const { call } = invocation;
   const sites: SpawnSite[] = [];
-  const nodes = [tree];
-  for (const node of nodes) {
-    const { route, isUncertain, bodies } = node.reading;
+  const summaries = [root];
+  for (const summary of summaries) {
+    const { route, isUncertain, bodies } = summary.reading;
     if (route !== undefined) {
-      sites.push({ call, root: node, traces: [node.trace], route, name: excerpt(node.call.callee) });
+      sites.push({ invocation, call, root: summary, routes: undefined, route, name: excerpt(summary.call.callee) });
       continue;
     }
-    for (const child of node.children) nodes.push(child);
-    if (node.children.length > 0 || node.isRepeat) continue;
+    for (const child of summary.children) summaries.push(child);
+    if (summary.children.length > 0 || summary.isRepeat) continue;
     // Any other script that a subagent starts is part of that subagent.
-    for (const script of bodies) context.graph.connect(node.call, script);
+    const site = summary.edge?.site.kind === 'call' ? summary.edge.site : call;
+    for (const script of bodies) launch(context, { call: site, activation: summary.activation }, script);
     if (isUncertain) context.cannotTell(call, 'The command that it runs cannot be computed, so it may start an agent.');
   }
   return sites;
+}
+
+/** A worker is part of whoever starts it. */
+function launchWorker(context: Context, invocation: Invocation): void {
+  const { ev } = context;
+  const { call, activation } = invocation;
+  const script = call.args[0] && { expr: call.args[0], frame: ev.frames.closed(activation) };
+  for (const top of scriptsIn(ev, call, readWords(ev, script, undefined, false, ['node']).lines))
+    launch(context, invocation, top);
 }

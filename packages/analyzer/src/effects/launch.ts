@@ -1,14 +1,18 @@
 // One shape for every way to start a process.
 import path from 'node:path';
 import { programIndex, programName } from '@subagent-doctrine/policy';
-import type { Call, Fn } from '../ir/nodes.js';
+import type { Activation } from '../graph/tokens.js';
+import type { AccessPath } from '../ir/language.js';
+import type { Call } from '../ir/nodes.js';
 import { JS_RUNNER, LAUNCHERS, type Launcher } from '../models/processes.js';
-import { spellAll, valuesOf, type Evaluation } from '../values/context.js';
-import { flatten, itemAt, property, slotsOf } from '../values/lists.js';
+import type { Evaluator } from '../values/evaluator.js';
+import { spellAll, valuesOf } from '../values/slots.js';
+import { flatten, itemAt, property, slotsOf } from '../values/slots.js';
 import { membersOf } from '../values/members.js';
 import { HOLE, isHole } from '../values/texts.js';
 import { distinct, isExternal, isNullish, isText } from '../values/values.js';
-import type { External, Frame, Open, Slot, Value } from '../values/values.js';
+import type { Frame } from '../values/frames.js';
+import type { Open, Slot, Value } from '../values/values.js';
 import { commandsOf, parseShell, type Commands } from './shell.js';
 
 export interface Launch extends Commands {
@@ -22,7 +26,7 @@ export interface Launch extends Commands {
   optionsAt: number;
 }
 
-export function launcherOf({ module, name }: External): Launcher | undefined {
+export function launcherOf({ module, name }: AccessPath): Launcher | undefined {
   const table = LAUNCHERS[module === 'zx/core' ? 'zx' : module];
   const key = name.replace(/(?:\(\))+/g, '');
   // Only these two return a launcher when they are called with options.
@@ -31,17 +35,11 @@ export function launcherOf({ module, name }: External): Launcher | undefined {
 }
 
 /** Undefined for a call that only binds options, as `$({ cwd })` does. */
-export function readLaunch(
-  ev: Evaluation,
-  call: Call,
-  callee: External,
-  launcher: Launcher,
-  frame: Frame,
-): Launch | undefined {
+export function readLaunch(ev: Evaluator, call: Call, launcher: Launcher, frame: Frame): Launch | undefined {
   const args = slotsOf(call.args, frame);
   const [first, second, third] = [0, 1, 2].map((position) => itemAt(ev, args, position));
   if (!first) return undefined;
-  const bound = boundOptions(callee);
+  const bound = ev.evaluate(call.callee, frame).flatMap(boundOptions);
   if (call.form === 'tag') return { ...readTemplate(ev, first), options: bound, optionsAt: 0 };
 
   const isObject = (slot: Slot | undefined): boolean => valuesOf(ev, slot).some(({ kind }) => kind === 'object');
@@ -80,7 +78,7 @@ export function readLaunch(
 }
 
 /** What one of a launch's options may be. */
-export function optionOf(ev: Evaluation, { options }: Launch, name: string): Value[] {
+export function optionOf(ev: Evaluator, { options }: Launch, name: string): Value[] {
   return membersOf(
     ev,
     options.flatMap((slot) => valuesOf(ev, slot)),
@@ -88,14 +86,15 @@ export function optionOf(ev: Evaluation, { options }: Launch, name: string): Val
   );
 }
 
-function boundOptions({ made }: External): Slot[] {
+function boundOptions(callee: Value): Slot[] {
+  const made = callee.kind === 'external' ? callee.made : undefined;
   return made ? [...boundOptions(made.callee), ...slotsOf(made.call.args.slice(0, 1), made.frame)] : [];
 }
 
 type Line = Omit<Launch, 'options' | 'optionsAt'>;
 
 export function readWords(
-  ev: Evaluation,
+  ev: Evaluator,
   command: Slot | undefined,
   argv: Slot | undefined,
   usesShell: boolean,
@@ -119,7 +118,7 @@ export function readWords(
 }
 
 /** The libraries that take a template quote what is put into it, and open lists into words. */
-function readTemplate(ev: Evaluation, template: Slot): Line {
+function readTemplate(ev: Evaluator, template: Slot): Line {
   const words = template.expr.kind === 'template' ? slotsOf(template.expr.parts, template.frame) : [template];
   const parts = words.map((slot, index) => {
     const list = valuesOf(ev, slot).find((value) => value.kind === 'list');
@@ -132,7 +131,7 @@ function readTemplate(ev: Evaluation, template: Slot): Line {
   return { ...merge(texts.map((text) => parseShell(text))), texts, words, argv: undefined };
 }
 
-function nodeFor(ev: Evaluation, word: string): string {
+function nodeFor(ev: Evaluator, word: string): string {
   const isNode =
     isHole(word) && ev.texts.holesIn(word)[0]?.values.some((value) => isExternal(value, 'process', 'execPath'));
   return isNode ? 'node' : word;
@@ -146,21 +145,18 @@ function merge(all: Commands[]): Commands {
   };
 }
 
-export function openIn(ev: Evaluation, texts: string[]): Open[] {
-  const values = new Set(texts.flatMap((text) => ev.texts.holesIn(text)).flatMap((hole) => hole.values));
-  for (const value of values) {
-    if (isText(value))
-      for (const hole of ev.texts.holesIn(value.value)) for (const inner of hole.values) values.add(inner);
-  }
-  return distinct([...values].filter(({ kind }) => kind === 'open')) as Open[];
+export function openIn(ev: Evaluator, texts: string[]): Open[] {
+  return distinct([...ev.texts.valuesBehind(texts)].filter(({ kind }) => kind === 'open')) as Open[];
 }
 
 const UNKNOWN_FOLDER = new RegExp(`^.*${HOLE}/`, 's');
 
 /** The top levels of the project files that these commands run. */
-export function scriptsIn(ev: Evaluation, call: Call, lines: string[][], folders: Value[] = []): Fn[] {
-  const starts = [
-    ...folders.filter(isText).map(({ value }) => path.resolve(ev.policy.root, value)),
+export function scriptsIn(ev: Evaluator, call: Call, lines: string[][], folders = (): Value[] => []): Activation[] {
+  const starts = (): string[] => [
+    ...folders()
+      .filter(isText)
+      .map(({ value }) => path.resolve(ev.policy.root, value)),
     ev.policy.root,
     path.dirname(call.file.name),
   ];
@@ -170,10 +166,11 @@ export function scriptsIn(ev: Evaluation, call: Call, lines: string[][], folders
       const script = JS_RUNNER.test(programName(word)) ? rest[programIndex(rest)] : undefined;
       const name = script ?? (index === 0 && /\.[cm]?[jt]s$/.test(word) ? word : undefined);
       if (name === undefined || name === '' || JS_RUNNER.test(name)) return [];
-      const files = starts.map((start) =>
-        ev.codebase.resolver.fileAt(path.resolve(start, name.replace(UNKNOWN_FOLDER, ''))),
+      const files = starts().map((start) =>
+        ev.graph.codebase.resolver.fileAt(path.resolve(start, name.replace(UNKNOWN_FOLDER, ''))),
       );
-      return ev.codebase.files.get(files.find(Boolean) ?? '')?.top ?? [];
+      const file = ev.graph.codebase.files.get(files.find(Boolean) ?? '');
+      return file ? ev.graph.top(file) : [];
     }),
   );
 }

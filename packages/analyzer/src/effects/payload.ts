@@ -1,17 +1,17 @@
 // What a spawn hands to its child: whether the depth is in it, and what else is.
 import { holdsTokenShape, isAllowedName, isCredentialName } from '@subagent-doctrine/policy';
-import type { Entry, Expr } from '../ir/nodes.js';
+import type { Expr, Located } from '../ir/nodes.js';
+import { contains, excerpt } from '../ir/queries.js';
+import { MAX_PAYLOAD_DEPTH, MAX_PAYLOAD_VALUES, MAX_SUPPLIED_VALUES, MAX_SUPPLIER_HOPS } from '../limits.js';
+import { addNew } from '../maps.js';
 import { RUNTIME } from '../models/spawners.js';
-import { lineage } from '../graph/classes.js';
-import { valuesOf } from '../values/context.js';
 import { isHistoryName } from '../values/labels.js';
-import { slotsOf } from '../values/lists.js';
-import { elementsOf, membersOf, namesOf } from '../values/members.js';
-import { isExternal, isNullish, isOpaque, isText } from '../values/values.js';
+import { elementsOf, membersOf, namesOf, storedOn } from '../values/members.js';
+import { slotsOf, valuesOf } from '../values/slots.js';
+import { GAVE_UP, isExternal, isNullish, isOpaque, isText } from '../values/values.js';
 import type { External, ObjectValue, Open, Slot, Value } from '../values/values.js';
-import { contains, excerpt, type Context, type Located } from './context.js';
+import { mayFill, type Context } from './context.js';
 import { isTaskText } from './names.js';
-import { Origin, originsFor, type Classifier } from './origins.js';
 
 /**
  * What a value is to the spawn. `text` only supplies the task. The others may hold the depth, so one that cannot
@@ -46,9 +46,6 @@ interface Position {
   shadowed?: ReadonlySet<string>;
 }
 
-const MAX_DEPTH = 16;
-const MAX_VALUES = 5000;
-const TEXT_STEPS = 3000;
 const OPTIONS_KEY = /^(?:options|opts|contract|taskContract|arguments|configurable|runOptions)$/;
 
 export class Payload {
@@ -63,7 +60,11 @@ export class Payload {
   claims = false;
   /** The options are one of several objects, and only some of them carry the depth. */
   isPartial = false;
-  #budget = MAX_VALUES;
+  /** Some of it lies past a limit. */
+  isCut = false;
+  #hops = MAX_SUPPLIER_HOPS;
+  #budget = MAX_PAYLOAD_VALUES;
+  readonly #texts = new Set<Value>();
 
   /** `top` is the code in which places are reported. */
   constructor(
@@ -82,13 +83,13 @@ export class Payload {
   /** Whether some caller passes a depth, history or a credential for this parameter. */
   mayBringMore(open: Open): boolean {
     const { context } = this;
-    const classify: Classifier = (value, slot) => {
+    return mayFill(context, [open], 'payload', () => (value, slot) => {
       const inner = new Payload(context, slot.expr);
-      context.ev.rationed(TEXT_STEPS, () => inner.addValue(value, slot, 'text', []));
-      const origin = inner.carriers.length + inner.leaks.length > 0 ? Origin.relevant : Origin.harmless;
-      return { origin, open: inner.open.map((each) => each.open) };
-    };
-    return originsFor(context, Payload, () => classify).of(open) === Origin.relevant;
+      inner.#hops = 0;
+      inner.#budget = MAX_SUPPLIED_VALUES;
+      inner.addValue(value, slot, 'text', []);
+      return inner.carriers.length + inner.leaks.length > 0 || inner.open.map((each) => each.open);
+    });
   }
 
   addText(text: string, slot: Slot): void {
@@ -99,17 +100,12 @@ export class Payload {
     return expr && contains(this.top, expr) ? expr : at;
   }
 
-  /** A task's text may come from anywhere in a program, so only so much of it is read. */
-  #visit(slot: Slot, position: Position): void {
-    const { ev, costlyTexts } = this.context;
-    if (position.role !== 'text' || slot.expr.kind === 'object') return this.#read(slot, position);
-    if (!ev.rationed(costlyTexts.has(slot.expr) ? TEXT_STEPS / 20 : TEXT_STEPS, () => this.#read(slot, position)))
-      costlyTexts.add(slot.expr);
-  }
-
-  #read(slot: Slot, outer: Position): void {
+  #visit(slot: Slot, outer: Position): void {
+    if (this.#budget < 0) return this.#value(GAVE_UP, slot, outer);
     const position = { ...outer, at: this.#enter(slot.expr, outer.at), depth: outer.depth + 1 };
-    const values = valuesOf(this.context.ev, slot);
+    // A task's text may come from anywhere in a program, so it is not followed as far.
+    const { ev } = this.context;
+    const values = valuesOf(position.role === 'text' ? ev.assuming({ hops: this.#hops }) : ev, slot);
     if (position.role === 'depth') this.#depth(slot, values, position);
     else if (position.role === 'options' && outer.depth === 0 && isChoiceOfObjects(slot.expr, values))
       this.#choice(values, slot, position);
@@ -128,7 +124,12 @@ export class Payload {
   }
 
   #value(value: Value, slot: Slot, position: Position): void {
-    if (position.depth > MAX_DEPTH || this.#budget-- < 0) return this.#cannotSee(slot, position);
+    // What a text is made of is searched once, however often it occurs.
+    if (position.role === 'text' && value.kind !== 'constant' && value !== GAVE_UP && !addNew(this.#texts, value))
+      return;
+    const isCut = value === GAVE_UP || position.depth > MAX_PAYLOAD_DEPTH || this.#budget-- < 0;
+    this.isCut ||= isCut;
+    if (isCut) return this.#cannotSee(slot, position);
     // A value that a caller supplies enters where the caller wrote it.
     const origin = 'origin' in value ? value.origin : undefined;
     const here = position.at ? position : { ...position, at: this.#enter(origin, undefined) };
@@ -141,11 +142,11 @@ export class Payload {
       case 'list':
         for (const item of value.items)
           this.#visit(item, { ...here, role: item.expr.kind === 'spread' ? here.role : 'text', shadowed: undefined });
-        if (value.base) this.#value(value.base, slot, here);
         return;
       case 'instance': {
-        const members = lineage(this.context.ev, value.node).flatMap(({ members }) => [...members.keys()]);
-        if (here.role !== 'text' && members.some((name) => this.context.depthKey.matches(name)))
+        const isKey = ({ key }: { key: unknown }): boolean =>
+          typeof key === 'string' && this.context.depthKey.matches(key);
+        if (here.role !== 'text' && storedOn(this.context.ev, value.token, value.frame).some(isKey))
           this.carriers.push({ at: here.at });
         return this.#cannotSee(slot, here);
       }
@@ -206,23 +207,21 @@ export class Payload {
     }
   }
 
-  #object({ entries, frame, base }: ObjectValue, slot: Slot, position: Position): void {
+  #object({ parts, base }: ObjectValue, slot: Slot, position: Position): void {
+    const { ev } = this.context;
     const shadowed = new Set(position.shadowed);
-    for (const entry of entries.toReversed()) {
-      const value = { expr: entry.value, frame };
-      if (entry.key === undefined) {
-        this.#visit(value, { ...position, shadowed });
-        const [only, other] = position.role === 'text' ? [] : valuesOf(this.context.ev, value);
+    for (const part of parts.toReversed()) {
+      if (part.key === undefined) {
+        this.#visit(part, { ...position, shadowed });
+        const [only, other] = position.role === 'text' ? [] : valuesOf(ev, part);
         if (only?.kind === 'object' && !other)
-          for (const { key } of only.entries) if (typeof key === 'string') shadowed.add(key);
+          for (const { key } of only.parts) if (typeof key === 'string') shadowed.add(key);
         continue;
       }
-      const [key = ''] =
-        typeof entry.key === 'string' ? [entry.key] : (namesOf(this.context.ev.evaluate(entry.key, frame)) ?? []);
+      const [key = ''] = typeof part.key === 'string' ? [part.key] : (namesOf(ev.evaluate(part.key, part.frame)) ?? []);
       if (shadowed.has(key)) continue;
-      // `options.env.X = 1` adds to `env` and leaves the rest of it.
-      if (key && !isNestedPatch(entry)) shadowed.add(key);
-      this.#property(key, value, { ...position, shadowed: undefined });
+      if (key) shadowed.add(key);
+      this.#property(key, part, { ...position, shadowed: undefined });
     }
     if (base) this.#value(base, slot, { ...position, shadowed, depth: position.depth + 1 });
   }
@@ -285,8 +284,4 @@ export class Payload {
 function isChoiceOfObjects(expr: Expr, values: Value[]): boolean {
   const isReassigned = expr.kind === 'ref' && expr.binding.assignments.length > 1;
   return values.length > 1 && !isReassigned && values.every(({ kind }) => kind === 'object');
-}
-
-function isNestedPatch({ value, start, end }: Entry): boolean {
-  return value.kind === 'object' && value.start === start && value.end === end;
 }

@@ -1,58 +1,61 @@
 // Processes that run an agent.
 import { HERMES_SCRIPT, programIndex, programName, spawnCommand, type Config } from '@subagent-doctrine/policy';
+import type { Invocation } from '../graph/tokens.js';
 import type { Call, Expr, Holder } from '../ir/nodes.js';
+import { nameOf } from '../ir/queries.js';
 import type { Launcher } from '../models/processes.js';
 import { HEADLESS_ARGUMENTS } from '../models/spawners.js';
-import { valuesOf, type Evaluation } from '../values/context.js';
+import type { Evaluator } from '../values/evaluator.js';
+import { valuesOf } from '../values/slots.js';
 import { fillHoles, hasHole, isHole } from '../values/texts.js';
-import { isOpaque, type External, type Frame, type Slot } from '../values/values.js';
+import type { Frame } from '../values/frames.js';
+import { isOpaque, isText, type Slot, type Value } from '../values/values.js';
 import type { Repair } from '../report.js';
-import type { Context } from './context.js';
+import { mayFill, type Context } from './context.js';
+import { byPieces, byVagueness } from './suppliers.js';
 import { openIn, optionOf, readLaunch, scriptsIn, type Launch } from './launch.js';
-import type { Reader } from './lift.js';
-import { nameOf } from './names.js';
-import { byText, Origin, originsFor, type Classifier } from './origins.js';
+import type { Reader } from './summaries.js';
+import { UNREAD } from './shell.js';
 import { Payload } from './payload.js';
 import { spawnReading, type SpawnReading } from './spawn.js';
 
-export function processReader(
-  context: Context,
-  call: Call,
-  callee: External,
-  launcher: Launcher,
-): Reader<SpawnReading> {
+export function processReader(context: Context, { call }: Invocation, launcher: Launcher): Reader<SpawnReading> {
   const { ev, config } = context;
+  const isVague = (word: string): boolean => {
+    const values = ev.texts.holesIn(programName(word)).flatMap((hole) => hole.values);
+    const open = values.filter((value) => value.kind === 'open');
+    return (
+      open.length < values.length ||
+      mayFill(context, open, 'vague command', () => byVagueness(ev, (text) => programName(text.split(' ', 1).join())))
+    );
+  };
   return (frame, top) => {
     const payload = new Payload(context, top);
-    const launch = readLaunch(ev, call, callee, launcher, frame);
+    const launch = readLaunch(ev, call, launcher, frame);
     const argument = launch?.optionsAt ?? 0;
     const repair: Repair = { kind: 'env', argument, path: ['env'], library: launcher.library, given: 'nothing' };
     if (!launch) return spawnReading(undefined, payload, repair);
     const route = launch.lines.map((words) => routeOf(words, config)).find(Boolean);
-    const folders = optionOf(ev, launch, 'cwd');
-    const bodies = scriptsIn(ev, call, launch.lines, folders);
+    const bodies = scriptsIn(ev, call, launch.lines, () => optionOf(ev, launch, 'cwd'));
     if (route === undefined) {
       const unknown = launch.lines.flatMap((words) => undecidedWords(words, config));
-      const origins = originsFor(context, processReader, () => commandClassifier(context));
       const given = openIn(ev, unknown);
       const isPromising =
         bodies.length === 0 && launch.lines.some((words) => headlessArgument(words[programIndex(words)]));
-      const open = isPromising || given.some((each) => origins.of(each) === Origin.relevant) ? given : [];
+      const open =
+        isPromising || mayFill(context, given, 'command', () => byPieces(ev, namesAgentOrScript(config))) ? given : [];
       const programs = unknown.filter((word) => launch.lines.some((words) => words[programIndex(words)] === word));
-      const isVague = (word: string): boolean =>
-        ev.texts
-          .holesIn(word)
-          .some(({ values }) => values.some((value) => value.kind !== 'open' || origins.of(value) !== Origin.harmless));
-      const isUncertain = isPromising ? unknown.length > 0 : programs.some(isVague);
+      const isUnread = launch.lines.some(([program]) => program === UNREAD);
+      const isUncertain = isUnread || (isPromising ? unknown.length > 0 : programs.some(isVague));
       const options = new Payload(context, top);
       if (open.length > 0) for (const slot of launch.options) options.add(slot, 'process');
       const passedOn = options.open;
-      const gist = [...new Set(unknown.map((word) => fillHoles(word, '*')))].join();
+      const key = [...new Set(unknown.map((word) => fillHoles(word, '*')))].join();
       return spawnReading(route, payload, repair, {
         isUncertain,
         open,
         passedOn,
-        gist,
+        key,
         bodies,
       });
     }
@@ -65,7 +68,7 @@ export function processReader(
   };
 }
 
-export function givenAt(ev: Evaluation, expr: Expr | undefined, frame: Frame): 'nothing' | 'callback' | 'options' {
+export function givenAt(ev: Evaluator, expr: Expr | undefined, frame: Frame): 'nothing' | 'callback' | 'options' {
   if (!expr || expr.kind === 'template') return 'nothing';
   const isNamedSo = /^(?:cb|done|callback|on[A-Z].*)$/.test(nameOf(expr));
   const values = ev.evaluate(expr, frame);
@@ -75,18 +78,21 @@ export function givenAt(ev: Evaluation, expr: Expr | undefined, frame: Frame): '
 }
 
 /** A command matters when it names an agent, or a script that may be the project's. */
-function commandClassifier(context: Context): Classifier {
-  const configured = context.config.spawners.flatMap((spawner) =>
+function namesAgentOrScript({ spawners }: Config): (value: Value) => boolean {
+  const configured = spawners.flatMap((spawner) =>
     'command' in spawner ? spawner.command.split(/\s+/).map(programName) : [],
   );
   const names = [HERMES_SCRIPT, ...Object.keys(HEADLESS_ARGUMENTS), ...configured].map((name) =>
     name.replace(/\.py$/, ''),
   );
-  const matters = (text: string): boolean =>
-    text
-      .split(/[\s"']+/, 12)
-      .some((word) => /\.[cm]?[jt]s$/.test(word) || names.includes(programName(word).replace(/\.py$|@.*/, '')));
-  return byText(context, matters, (text) => hasHole(programName(text.split(' ', 1).join())));
+  const isOne = (word = ''): boolean =>
+    /\w\.[cm]?[jt]s$/.test(word) || names.includes(programName(word).replace(/\.py$|@.*/, ''));
+  return (value) => {
+    const text = isText(value) ? value.value : '';
+    if (!/\.[cm]?[jt]s\b/.test(text) && !names.some((name) => text.includes(name))) return false;
+    const commands = text.split(/[|;&\n]/).map((command) => command.trim().split(/[\s"']+/));
+    return commands.some((words) => isOne(words[0]) || isOne(words[programIndex(words)]));
+  };
 }
 
 function routeOf(given: string[], config: Config): string | undefined {

@@ -1,19 +1,21 @@
 // Which calls are spawns, by where their callee comes from.
 import type { CallSpawner } from '@subagent-doctrine/policy';
-import type { Call, Fn } from '../ir/nodes.js';
+import { callsSymbol, splitSpec, type ConfiguredSymbol } from '../graph/symbols.js';
+import { edgesOf, type Activation, type Invocation } from '../graph/tokens.js';
+import type { AccessPath } from '../ir/language.js';
+import type { Expr, Fn } from '../ir/nodes.js';
+import { calleeName, excerpt, functionName, isConstructor, nameOf } from '../ir/queries.js';
+import { addNew, cached } from '../maps.js';
 import { ADAPTERS, COWORK, COWORK_METHOD, HTTP_AGENT_OPTION, NOT_AN_AI_AGENT, RUNTIME } from '../models/spawners.js';
 import { RUNTIME_SPAWNERS, SPAWNER_NAME } from '../models/spawners.js';
-import { calleeName, runsNothing } from '../graph/callbacks.js';
-import { asClass } from '../graph/classes.js';
-import { callsSymbol, findSymbol, splitSpec, type ConfiguredSymbol } from '../graph/symbols.js';
-import { type Value } from '../values/values.js';
+import type { Value } from '../values/values.js';
 import { agentToolInput, agentToolReader, namedReader, runtimeReader } from './call-spawns.js';
-import { excerpt, type Context } from './context.js';
+import type { Context } from './context.js';
 import { launcherOf } from './launch.js';
-import type { Reader } from './lift.js';
 import { Payload } from './payload.js';
 import { processReader } from './process-spawns.js';
 import type { SpawnReading } from './spawn.js';
+import type { Reader } from './summaries.js';
 import { argumentValues, frameworkOf } from './tools.js';
 
 export interface Spawner extends CallSpawner {
@@ -25,97 +27,148 @@ export interface Recognised {
   read: Reader<SpawnReading>;
   /** The project functions behind a call that is a spawn only by its name or shape. They may prove to be wrappers. */
   unless?: Fn[];
+  /** It is a spawn only if its arguments make it one. */
+  mayBeOther?: boolean;
 }
 
-export function configuredSpawners({ config, ev }: Context): Spawner[] {
-  return config.spawners.flatMap((spawner) => {
-    if (!('call' in spawner)) return [];
-    return { ...spawner, symbol: spawner.call.includes('#') ? findSymbol(ev, spawner.call) : undefined };
-  });
-}
+export const lastName = (dotted: string): string => dotted.replace(/^.*[#.](?=.)/, '').replaceAll('()', '');
 
-export function recognise(context: Context, call: Call, callees: Value[], spawners: Spawner[]): Recognised | undefined {
-  const configured = spawners.find((spawner) => callees.some((callee) => isConfigured(spawner, call, callee)));
-  const own = callees.flatMap((callee) =>
-    callee.kind === 'function' ? callee.fn : (asClass(callee)?.node.construct ?? []),
+/** Whether a function of this name may be a spawner. */
+export function isSpawnerName(name: string, spawners: CallSpawner[]): boolean {
+  return (
+    SPAWNER_NAME.test(name) ||
+    COWORK_METHOD.test(name) ||
+    spawners.some(({ call }) => lastName(call) === name.replace(/^#/, ''))
   );
-  const addsDepth = (): boolean => own.length > 0 && own.every((fn) => carriesItself(context, fn));
+}
+
+export function recogniser(context: Context): (invocation: Invocation) => Recognised | undefined {
+  const names = new Map<string, boolean>();
+  const isNamed = (name: string): boolean => cached(names, name, () => isSpawnerName(name, context.spawners));
+  const configured = new Set(context.spawners.flatMap(({ symbol }) => symbol?.functions ?? []));
+  return (invocation) => {
+    const { call, externals, links } = invocation;
+    if (call.form === 'accessor' || call.form === 'element') return undefined;
+    const mayBeTool = context.mayUseAgentTool(call);
+    const isCandidate =
+      mayBeTool ||
+      isNamed(calleeName(call)) ||
+      isNamed(nameOf(aliased(call.callee))) ||
+      externals.some(({ isWatched }) => isWatched) ||
+      links.some(({ closure: { fn } }) => configured.has(fn) || isNamed(fn.name));
+    return isCandidate ? recognise(context, invocation, mayBeTool) : undefined;
+  };
+}
+
+function recognise(context: Context, invocation: Invocation, mayBeTool: boolean): Recognised | undefined {
+  const { call, externals, expansions } = invocation;
+  const { language } = call.file;
+  const own = edgesOf(invocation).flatMap(({ to, args }) => (args ? to : []));
+  const names = namesOf(invocation, own);
+  const addsDepth = (): boolean => own.length > 0 && own.every((each) => carriesItself(context, each));
+  const configured = context.spawners.find((spawner) => isConfigured(spawner, invocation, names));
   if (configured)
     return {
-      read: namedReader(context, call, 'configured', configured, configured.depthArg === undefined && addsDepth()),
+      read: namedReader(
+        context,
+        invocation,
+        'configured',
+        configured,
+        configured.depthArg === undefined && addsDepth(),
+      ),
     };
 
-  for (const callee of callees) {
-    if (callee.kind !== 'external') continue;
+  for (const callee of externals) {
     if (callee.module === RUNTIME && RUNTIME_SPAWNERS.includes(callee.name))
-      return { read: runtimeReader(context, call, callee.name) };
+      return { read: runtimeReader(context, invocation, callee.name) };
     const launcher = launcherOf(callee);
-    if (launcher) return { read: processReader(context, call, callee, launcher) };
+    if (launcher) return { read: processReader(context, invocation, launcher), mayBeOther: true };
     if ([RUNTIME, ADAPTERS].includes(callee.module) || frameworkOf(callee)) return undefined;
   }
-  if (call.callee.kind === 'function' || runsNothing(call, callees)) return undefined;
+  const isModelled = expansions.length > 0 && own.length === 0 && calleeName(call) !== 'call';
+  if (call.callee.kind === 'function' || isModelled || runsNothing(invocation)) return undefined;
 
-  const isBuilder = (): boolean => own.length > 0 && own.every((fn) => onlyBuildsAnObject(context, fn));
-  const route = callees.map((callee) => routeByName(context, call, callee)).find(Boolean);
-  const input = context.graph.clued.has(call) ? agentToolInput(context.ev, call) : undefined;
+  const unless = own.map(({ fn }) => fn);
+  const isBuilder = (): boolean => own.length > 0 && own.every((each) => onlyBuildsAnObject(context, each));
   const isHelper = (): boolean =>
-    /tool|agent/i.test(calleeName(call)) ? isBuilder() : own.length > 0 && own.every((fn) => isPure(context, fn));
+    /tool|agent/i.test(calleeName(call)) ? isBuilder() : own.length > 0 && own.every((each) => isPure(each));
+  const input =
+    mayBeTool && !language.methodModel('any', calleeName(call)) ? agentToolInput(context.ev, invocation) : undefined;
   if (input && (input.isNamed || !isHelper()))
-    return { read: agentToolReader(context, call, input, addsDepth()), unless: own };
+    return { read: agentToolReader(context, invocation, input, addsDepth()), unless };
+  const route = routeByName(context, invocation, names);
   return route && (route === 'cowork' || !isBuilder())
-    ? { read: namedReader(context, call, route, undefined, addsDepth()), unless: own }
+    ? { read: namedReader(context, invocation, route, undefined, addsDepth()), unless }
     : undefined;
 }
 
-function isConfigured({ call: spec, symbol }: Spawner, call: Call, callee: Value): boolean {
+function runsNothing({ call, externals }: Invocation): boolean {
+  const { language } = call.file;
+  return (
+    (call.callee.kind === 'member' && language.runsNothing(call.callee.name)) ||
+    externals.some((each) => language.runsNothing(each))
+  );
+}
+
+export function isFromConfiguredPackage({ call: spec }: CallSpawner, { module }: AccessPath): boolean {
   const [source, name] = splitSpec(spec);
-  if (name === undefined) return namesOf(call, callee).some((dotted) => dotted === spec || dotted.endsWith(`.${spec}`));
-  if (symbol && callsSymbol(symbol, call, callee)) return true;
-  if (callee.kind !== 'external' || (callee.module !== source && !callee.module.startsWith(`${source}/`))) return false;
-  return (callee.name.replaceAll('()', '') || 'default') === name;
+  return name !== undefined && (module === source || module.startsWith(`${source}/`));
+}
+
+function isConfigured(spawner: Spawner, invocation: Invocation, names: string[]): boolean {
+  const { call: spec, symbol } = spawner;
+  const [, name] = splitSpec(spec);
+  if (name === undefined) return names.some((dotted) => dotted === spec || dotted.endsWith(`.${spec}`));
+  if (symbol && callsSymbol(symbol, invocation)) return true;
+  return invocation.externals.some(
+    (each) => isFromConfiguredPackage(spawner, each) && (each.name.replaceAll('()', '') || 'default') === name,
+  );
+}
+
+/** What a variable was read from, as in `const { spawnSubagent: start } = tools`. */
+function aliased(expr: Expr): Expr {
+  const [only, other] = expr.kind === 'ref' ? expr.binding.assignments : [];
+  return only?.value.kind === 'member' && !other ? only.value : expr;
 }
 
 /** The dotted names of a callee: as it is written here, and as it was made. */
-function namesOf(call: Call, callee: Value): string[] {
-  const steps: string[] = [];
-  let node = call.callee;
-  for (; node.kind === 'member'; node = node.object) steps.unshift(node.name);
-  if (node.kind === 'ref') steps.unshift(node.binding.name);
-  if (node.kind === 'global') steps.unshift(node.name);
-  const written = steps.join('.');
-  switch (callee.kind) {
-    case 'external':
-      return callee.name === '' || callee.name.endsWith('()')
-        ? [written]
-        : [callee.name.replaceAll('()', ''), ...(node === call.callee ? [] : [written])];
-    case 'function':
-      return [written, callee.fn.owner ? `${callee.fn.owner.name}.${callee.fn.name}` : callee.fn.name];
-    case 'open':
-      return [written, callee.path.join('.')];
-    default:
-      return [written, callee.kind === 'unknown' ? (callee.name ?? '') : ''];
-  }
+function namesOf({ call, externals }: Invocation, own: Activation[]): string[] {
+  const written = (callee: Expr): string =>
+    callee.kind === 'member' ? `${written(callee.object)}.${callee.name}` : nameOf(callee);
+  const imported = externals
+    .filter(({ name }) => name !== '' && !name.endsWith('()'))
+    .map(({ name }) => name.replaceAll('()', ''));
+  // A package's function is what the package calls it.
+  const isRenamed = call.callee.kind === 'ref' && imported.length > 0;
+  return [
+    ...(isRenamed ? [] : [written(call.callee), written(aliased(call.callee))]),
+    ...imported,
+    ...own.map(({ fn }) => (fn.name ? functionName(fn) : '')),
+  ];
 }
 
-function routeByName({ ev }: Context, call: Call, callee: Value): string | undefined {
-  const names = namesOf(call, callee);
+function routeByName(
+  { ev }: Context,
+  { call, activation, externals }: Invocation,
+  names: string[],
+): string | undefined {
   const lasts = names.map((name) => name.slice(name.lastIndexOf('.') + 1));
-  const module = callee.kind === 'external' ? callee.module : '';
-  const owner = callee.kind === 'function' ? (callee.fn.owner?.name ?? '') : '';
+  const modules = externals.map(({ module }) => module);
   const receiver = call.callee.kind === 'member' ? excerpt(call.callee.object) : '';
-  if (lasts.some((name) => COWORK_METHOD.test(name)) && COWORK.test([module, owner, receiver, ...names].join()))
+  if (lasts.some((name) => COWORK_METHOD.test(name)) && COWORK.test([...modules, receiver, ...names].join()))
     return 'cowork';
   const name = lasts.find((each) => SPAWNER_NAME.test(each));
   if (name === undefined) return undefined;
   if (name !== 'Agent') return /^hermes/.test(name) ? 'hermes' : 'named';
-  const keys = argumentValues(ev, call, ev.base).flatMap((value) =>
-    value.kind === 'object' ? value.entries.map(({ key }) => key) : [],
+  const keys = argumentValues(ev, call, ev.frames.open(activation)).flatMap((value) =>
+    value.kind === 'object' ? value.parts.map(({ key }) => key) : [],
   );
   const isHttp =
-    NOT_AN_AI_AGENT.test(module) ||
+    modules.some((module) => NOT_AN_AI_AGENT.test(module)) ||
     /https?\b/i.test(receiver) ||
     keys.some((key) => typeof key === 'string' && HTTP_AGENT_OPTION.test(key));
-  return isHttp || call.args.length === 0 ? undefined : 'named';
+  // `super(options)` goes on with a construction that is a spawn already.
+  return isHttp || call.args.length === 0 || call.self?.kind === 'this' ? undefined : 'named';
 }
 
 const PURE_MODULE = /^(?:path|crypto|os|util|events|uuid|nanoid|zod|process)$/;
@@ -123,46 +176,40 @@ const PURE_GLOBAL =
   /^(?:Object|Array|JSON|Math|Date|String|Number|Boolean|Symbol|Map|Set|\w*Error|Promise\.resolve|structuredClone|crypto|performance|console)\b/;
 const PURE_METHOD = /^(?:trim|slice|split|join|map|filter|replace\w*|to[A-Z]\w*|includes|startsWith|padStart|get|has)$/;
 
-function onlyBuildsAnObject(context: Context, fn: Fn): boolean {
-  const { ev } = context;
+function onlyBuildsAnObject({ ev }: Context, activation: Activation): boolean {
+  const { fn } = activation;
   const isObject = ({ kind }: Value): boolean => kind === 'object' || kind === 'instance';
   const gives =
-    fn.owner?.construct === fn || fn.exits.every(({ value }) => value && ev.evaluate(value, ev.base).some(isObject));
-  return gives && isPure(context, fn);
+    isConstructor(fn) ||
+    fn.exits.every(({ value }) => value && ev.evaluate(value, ev.frames.open(activation)).some(isObject));
+  return gives && isPure(activation);
 }
 
 /** Whether a function does no more than put a value together. */
-function isPure(context: Context, fn: Fn, seen = new Set<Fn>()): boolean {
-  const { ev } = context;
-  if (seen.has(fn)) return true;
-  seen.add(fn);
-  const isHarmless = (call: Call, callee: Value): boolean => {
-    const target = callee.kind === 'function' ? callee.fn : asClass(callee)?.node.construct;
-    if (target) return seen.size < 20 && isPure(context, target, seen);
-    if (
-      callee.kind === 'external' &&
-      (callee.module === '' ? PURE_GLOBAL.test(callee.name) : PURE_MODULE.test(callee.module))
-    )
-      return true;
-    return call.callee.kind === 'member' && PURE_METHOD.test(calleeName(call));
-  };
-  const inline = fn.calls.flatMap(({ args }) => args.filter((arg) => arg.kind === 'function'));
-  return (
-    fn.calls.every((call) => ev.callees(call.callee, ev.base).every((callee) => isHarmless(call, callee))) &&
-    inline.every((callback) => isPure(context, callback, seen))
-  );
+function isPure(start: Activation): boolean {
+  const reached = new Set([start]);
+  for (const { invocations } of reached) {
+    for (const invocation of invocations.values()) {
+      const { call, externals, opaque } = invocation;
+      const edges = edgesOf(invocation);
+      for (const { to } of edges) addNew(reached, to);
+      if (call.form === 'accessor' || (call.callee.kind === 'member' && PURE_METHOD.test(calleeName(call)))) continue;
+      const isKnown = externals.every(({ module, name }) =>
+        module === '' ? PURE_GLOBAL.test(name) : PURE_MODULE.test(module),
+      );
+      if (!isKnown || opaque || edges.length + externals.length === 0) return false;
+    }
+  }
+  return true;
 }
 
 /** Whether a spawner in the project puts a depth of its own into something that it sends. */
-function carriesItself(context: Context, fn: Fn): boolean {
-  const { ev } = context;
-  return fn.calls.some((call) => {
-    const payload = new Payload(context, call);
-    for (const expr of call.args) if (expr.kind !== 'template') payload.add({ expr, frame: ev.base }, 'text');
-    return (
-      payload.carriers.length > 0 &&
-      !payload.open.some(({ role }) => role === 'depth') &&
-      !runsNothing(call, ev.callees(call.callee, ev.base))
-    );
+function carriesItself(context: Context, activation: Activation): boolean {
+  const frame = context.ev.frames.open(activation);
+  return [...activation.invocations.values()].some((invocation) => {
+    if (invocation.call.written || runsNothing(invocation)) return false;
+    const payload = new Payload(context, invocation.call);
+    for (const expr of invocation.call.args) if (expr.kind !== 'template') payload.add({ expr, frame }, 'text');
+    return payload.carriers.length > 0 && !payload.open.some(({ role }) => role === 'depth');
   });
 }

@@ -2,9 +2,11 @@
 import { createRequire } from 'node:module';
 import { programIndex, programName } from '@subagent-doctrine/policy';
 import type { SyntaxNode } from 'unbash';
+import { MAX_SHELLS } from '../limits.js';
 import { SHELL } from '../models/processes.js';
 
-const MAX_SHELLS = 4;
+/** Stands for a command that lies past the limit. */
+export const UNREAD = '\0unread';
 
 /** Few projects start a shell, so the parser is loaded on first use. */
 let unbash: typeof import('unbash') | undefined;
@@ -40,7 +42,6 @@ export function commandsOf(words: string[], depth = 0): Commands {
   const shell = launchers.findIndex((word) => SHELL.test(programName(word)));
   const flag = shell === -1 ? -1 : launchers.findIndex((word, index) => index > shell && /^-\w*c$/.test(word));
   const script = flag === -1 ? undefined : words[flag + 1];
-  return script !== undefined && depth < MAX_SHELLS
-    ? parseShell(script, depth + 1)
-    : { lines: [words], redirects: [], usesShell: false };
+  if (script === undefined) return { lines: [words], redirects: [], usesShell: false };
+  return depth < MAX_SHELLS ? parseShell(script, depth + 1) : { lines: [[UNREAD]], redirects: [], usesShell: true };
 }

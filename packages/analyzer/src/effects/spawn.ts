@@ -1,10 +1,9 @@
 // What is known about one spawn, whichever route it takes.
-import type { Call, Fn } from '../ir/nodes.js';
+import type { Activation, Invocation } from '../graph/tokens.js';
+import type { Call, Located } from '../ir/nodes.js';
 import type { Framework } from '../models/frameworks.js';
-import type { Trace } from '../graph/trace.js';
 import type { Repair } from '../report.js';
-import type { Located } from './context.js';
-import type { Lifted, Reading } from './lift.js';
+import type { Reading, Route, Summary } from './summaries.js';
 import type { Payload } from './payload.js';
 
 export interface SpawnReading extends Reading {
@@ -16,7 +15,7 @@ export interface SpawnReading extends Reading {
   /** Parameters that become its options, while it is not yet known to be a spawn. */
   passedOn?: Payload['open'];
   /** The code that runs as the child. */
-  bodies: Fn[];
+  bodies: Activation[];
   repair: Repair;
   /** The runtime or an adapter supplies the depth, whatever the payload holds. */
   isManaged?: boolean;
@@ -24,11 +23,12 @@ export interface SpawnReading extends Reading {
 
 export interface SpawnSite {
   /** The call that starts the child, or that is handed its definition. */
+  invocation: Invocation;
   call: Call;
   /** The reading at which it is first known to be a spawn. Those of its callers are below it. */
-  root: Lifted<SpawnReading>;
-  /** The callers under which `call` is this spawn. */
-  traces: Trace[];
+  root: Summary<SpawnReading>;
+  /** For an agent's run, the routes from the tool handlers under which it is a spawn. */
+  routes: Route[] | undefined;
   route: string;
   name: string;
   /** A declared child's definition, which stands in for the call in reports. */
@@ -52,13 +52,6 @@ export function spawnReading(
     (role !== 'text' && !payload.opaque && open.path.length <= 2) || payload.mayBringMore(open);
   const open = [...payload.open.filter(isAsked).map((each) => each.open), ...(more.open ?? [])];
   const roles = [...new Set(payload.open.map(({ role }) => role))].join();
-  const gist = [
-    route,
-    payload.carriers.length,
-    payload.opaque?.role,
-    payload.env !== undefined,
-    roles,
-    more.gist,
-  ].join();
-  return { route, payload, repair, bodies: [], ...more, open, gist };
+  const key = [route, payload.carriers.length, payload.opaque?.role, payload.env !== undefined, roles, more.key].join();
+  return { route, payload, repair, bodies: [], ...more, open, key };
 }

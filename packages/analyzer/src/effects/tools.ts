@@ -1,43 +1,52 @@
 // The tools that an agent is given.
-import type { Call, Fn } from '../ir/nodes.js';
+import type { Activation } from '../graph/tokens.js';
+import type { AccessPath } from '../ir/language.js';
+import type { Call } from '../ir/nodes.js';
+import { MAX_HANDLER_NESTING } from '../limits.js';
 import { FRAMEWORKS, HANDLER_KEYS, type Framework } from '../models/frameworks.js';
-import { valuesOf, type Evaluation } from '../values/context.js';
-import { slotsOf } from '../values/lists.js';
+import type { Evaluator } from '../values/evaluator.js';
+import { valuesOf } from '../values/slots.js';
+import { slotsOf } from '../values/slots.js';
 import { elementsOf, membersOf } from '../values/members.js';
-import { isText, type External, type Frame, type Value } from '../values/values.js';
-
-const MAX_NESTING = 4;
+import type { Frame } from '../values/frames.js';
+import { isText, type Value } from '../values/values.js';
 
 export interface Tools {
-  handlers: Fn[];
+  handlers: Activation[];
   /** Tools that are given by name. */
   names: string[];
   /** The calls that made agents into tools. */
   agents: Call[];
 }
 
-export const functionsIn = (values: Value[]): Fn[] =>
-  values.flatMap((value) => (value.kind === 'function' ? value.fn : []));
+/** The activations of the functions among some values. */
+export function functionsIn({ graph }: Evaluator, values: Value[]): Activation[] {
+  return values.flatMap((value) => {
+    if (value.kind !== 'function') return [];
+    const own = [...value.token.copies.values()].filter(({ isLive }) => isLive);
+    return own.length > 0 ? own : graph.activationsOf(value.fn);
+  });
+}
 
-export function frameworkOf({ module }: External): Framework | undefined {
+export function frameworkOf({ module }: AccessPath): Framework | undefined {
   return FRAMEWORKS.find(({ modules }) => modules.test(module));
 }
 
-export function argumentValues(ev: Evaluation, call: Call, frame: Frame): Value[] {
+export function argumentValues(ev: Evaluator, call: Call, frame: Frame): Value[] {
   return slotsOf(call.args, frame).flatMap((slot) => valuesOf(ev, slot));
 }
 
 /** The handlers of a tool, from the arguments that define it or from the object that it is. */
-export function handlersOf(ev: Evaluation, parts: Value[]): Fn[] {
+export function handlersOf(ev: Evaluator, parts: Value[]): Activation[] {
   const owners = parts.filter(({ kind }) => kind === 'object' || kind === 'instance');
-  return functionsIn([...parts, ...HANDLER_KEYS.flatMap((key) => membersOf(ev, owners, key))]);
+  return functionsIn(ev, [...parts, ...HANDLER_KEYS.flatMap((key) => membersOf(ev, owners, key))]);
 }
 
 /** Reads a list or record of tools. With `wanted`, only the handlers of the tools that it names. */
-export function toolsIn(ev: Evaluation, values: Value[], wanted?: (name: string) => boolean): Tools {
+export function toolsIn(ev: Evaluator, values: Value[], wanted?: (name: string) => boolean): Tools {
   const tools: Tools = { handlers: [], names: [], agents: [] };
   const visit = (value: Value, depth: number): void => {
-    if (depth > MAX_NESTING) return;
+    if (depth > MAX_HANDLER_NESTING) return;
     if (isText(value)) tools.names.push(value.value);
     let inner: Value[] = [];
     if (value.kind === 'external' && value.made && value.name.endsWith('()')) {
@@ -64,7 +73,7 @@ export function toolsIn(ev: Evaluation, values: Value[], wanted?: (name: string)
       tools.handlers.push(...own);
       if (own.length === 0) inner = elementsOf(ev, value);
     } else if (value.kind === 'function' && !wanted) {
-      tools.handlers.push(value.fn);
+      tools.handlers.push(...functionsIn(ev, [value]));
     }
     for (const each of inner) visit(each, depth + 1);
   };

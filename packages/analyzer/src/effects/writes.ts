@@ -1,34 +1,38 @@
 // Calls that change canonical memory.
 import { posix } from 'node:path';
 import { programIndex, programName } from '@subagent-doctrine/policy';
+import type { External, Invocation } from '../graph/tokens.js';
+import type { AccessPath } from '../ir/language.js';
 import type { Call } from '../ir/nodes.js';
+import { cached } from '../maps.js';
 import { SHELL_WRITERS, WRITE_FLAG_CONSTANT, WRITERS, type Writer } from '../models/writers.js';
-import { valuesOf, type Evaluation } from '../values/context.js';
-import { itemAt, slotsOf } from '../values/lists.js';
+import type { Evaluator } from '../values/evaluator.js';
+import { valuesOf } from '../values/slots.js';
+import { itemAt, slotsOf } from '../values/slots.js';
 import { membersOf } from '../values/members.js';
-import { fillHoles } from '../values/texts.js';
-import type { Trace } from '../graph/trace.js';
-import { distinct, isNullish, isText, type External, type Frame, type Open, type Value } from '../values/values.js';
+import { fillHoles, isHole } from '../values/texts.js';
+import type { Frame } from '../values/frames.js';
+import { distinct, isNullish, isText, type Open, type Value } from '../values/values.js';
 
-import type { Context } from './context.js';
+import { mayFill, type Context } from './context.js';
+import { byPieces, byVagueness } from './suppliers.js';
 import { launcherOf, openIn, optionOf, readLaunch } from './launch.js';
-import { ancestry, descendants, lift, type Lifted, type Reading } from './lift.js';
-import { byText, Origin, Origins } from './origins.js';
+import { ancestry, descendants, summarise, type Summary, type Reading } from './summaries.js';
 
 export interface WriteSite {
   /** The call into the file system. */
-  call: Call;
+  invocation: Invocation;
   /** The call where the canonical path meets the write or its wrapper. */
-  meeting: Lifted<WriteReading>;
+  meeting: Summary<WriteReading>;
   /** The callers under which the path is canonical. */
-  trace: Trace;
+  route: Summary<WriteReading>;
   target: string;
 }
 
 export interface Writes {
   canonical: WriteSite[];
   /** Writes to a file whose name cannot be computed. */
-  unknown: { call: Call; at: Call; trace: Trace }[];
+  unknown: { invocation: Invocation; route: Summary<WriteReading> }[];
 }
 
 interface WriteReading extends Reading {
@@ -39,78 +43,86 @@ interface WriteReading extends Reading {
 /** The paths that a call changes, and what else a caller may decide about it. */
 type Changes = (frame: Frame) => { paths: { text: string; removes?: boolean }[]; undecided?: Value[] };
 
-export function findWrites(context: Context, calls: [Call, Value[]][]): Writes {
-  const { ev, memory } = context;
-  const origins = new Origins(
-    context,
-    byText(
-      context,
-      (text) => memory.isHintedAt(text),
-      (text) => memory.judge(text) === 'unknown',
-    ),
-  );
-  const writes: Writes = { canonical: [], unknown: [] };
-  for (const [call, callees] of calls) {
-    const changes = callees
-      .map((callee) => (callee.kind === 'external' ? changesOf(ev, call, callee) : undefined))
-      .find(Boolean);
+export function findWrites(context: Context, invocations: Invocation[]): Writes {
+  const { ev, wanted, elsewhere } = context;
+  const writes: Writes = { canonical: [], unknown: [...elsewhere.values()].flat() };
+  const settled = new Map<Call, Writes['unknown']>();
+  const unsettled = new Set<Call>();
+  for (const invocation of invocations.filter(({ call }) => !elsewhere.has(call))) {
+    const { call } = invocation;
+    const unknown = cached(settled, call, () => []);
+    const changes = invocation.externals.map((callee) => changesOf(ev, call, callee)).find(Boolean);
     if (!changes) continue;
-    const read = (frame: Frame): WriteReading => {
-      const { paths, undecided = [] } = changes(frame);
-      const isCommand = paths.length === 0;
-      const verdicts = paths.map(({ text, removes }) => memory.judge(text, removes));
-      const target = verdicts.find((verdict) => typeof verdict === 'object')?.target;
-      const texts = paths.map(({ text }) => text);
-      const flags = undecided.filter((value) => value.kind === 'open');
-      const decisive = openIn(
-        ev,
-        texts.flatMap((text) => memory.decisiveParts(text)),
-      );
-      const isHinted = texts.some((text) => memory.isHintedAt(text));
-      const asked = isCommand ? flags : decisive;
-      const open = [
-        ...(isCommand || !isHinted ? [] : flags),
-        ...asked.filter((each) => isHinted || origins.of(each) === Origin.relevant),
-      ];
-      if (open.length > 0 && !isCommand) open.push(...flags, ...decisive);
-      const names = openIn(
-        ev,
-        texts.map((text) => posix.basename(text)),
-      );
-      const isNamed =
-        open.length === 0 && names.length > 0 && names.every((each) => origins.of(each) === Origin.harmless);
-      const isUnknown = (verdicts.includes('unknown') && !isNamed) || (target !== undefined && undecided.length > 0);
-      return {
-        target: undecided.length > 0 ? undefined : target,
-        isUnknown,
-        open: distinct(open) as Open[],
-        gist: [...new Set(texts.map((text) => fillHoles(text, '*')))].join(),
-      };
-    };
-    for (const node of descendants(lift(context, call, read))) {
-      const { reading, trace } = node;
-      if (node.children.length > 0) continue;
-      if (reading.target === undefined) {
-        if (reading.isUnknown && !node.isRepeat) writes.unknown.push({ call, at: node.call, trace });
+    const read = (frame: Frame): WriteReading => readWrite(context, changes(frame));
+    for (const route of descendants(summarise(context, invocation, read, { holes: 'receiver' }))) {
+      const { target, isUnknown } = route.reading;
+      if (wanted.active.has(route.activation.fn) || target !== undefined) unsettled.add(call);
+      if (route.children.length > 0 || route.isRepeat) continue;
+      if (target === undefined) {
+        if (!isUnknown) continue;
+        for (const list of [writes.unknown, unknown]) list.push({ invocation, route });
+        // The orchestrator may write anywhere, so there it matters who gets to the write.
+        if (context.isOrchestrator(route.call.file)) unsettled.add(call);
         continue;
       }
-      const meeting = ancestry(node).findLast((each) => each.reading.target === reading.target) ?? node;
-      writes.canonical.push({ call, meeting, trace, target: reading.target });
+      const summaries = ancestry(route);
+      const meeting = summaries.findLast(({ reading }) => reading.target === target) ?? route;
+      writes.canonical.push({ invocation, meeting, route, target });
+      wanted.hot.add(route.activation.fn);
+      for (const { activation } of summaries) wanted.active.add(activation.fn);
     }
   }
+  for (const [call, unknown] of settled) if (!unsettled.has(call)) elsewhere.set(call, unknown);
   return writes;
 }
 
-function changesOf(ev: Evaluation, call: Call, callee: External): Changes | undefined {
-  const writer = WRITERS[callee.module]?.get(callee.name.replace(/^promises\./, ''));
+function readWrite(context: Context, { paths, undecided = [] }: ReturnType<Changes>): WriteReading {
+  const { ev, memory } = context;
+  const verdicts = paths.map(({ text, removes }) => memory.judge(text, removes));
+  const target = verdicts.find((verdict) => typeof verdict === 'object')?.target;
+  const texts = paths.map(({ text }) => text);
+  const decisive = openIn(
+    ev,
+    texts.flatMap((text) => memory.decisiveParts(text)),
+  );
+  const holes = distinct([...undecided.filter(({ kind }) => kind === 'open'), ...decisive]) as Open[];
+  const isHint = (value: Value): boolean =>
+    value.kind === 'label' ? value.label === 'memory' : isText(value) && memory.isHintedAt(value.value);
+  const matters =
+    texts.some((text) => memory.isHintedAt(text)) || mayFill(context, holes, 'memory', () => byPieces(ev, isHint));
+  // With no name of memory among them, it is enough that every caller gives some name.
+  const names = [...ev.texts.valuesBehind(texts.map((text) => posix.basename(text)))].filter(
+    ({ kind }) => kind !== 'constant',
+  );
+  const given = names.filter((value) => value.kind === 'open');
+  const isNamed = (): boolean =>
+    !matters &&
+    given.length > 0 &&
+    given.length === names.length &&
+    !mayFill(context, given, 'vague name', () =>
+      byVagueness(ev, (text) => (isHole(posix.basename(text)) ? posix.basename(text) : undefined)),
+    );
+  return {
+    target: undecided.length > 0 ? undefined : target,
+    isUnknown: (verdicts.includes('unknown') && !isNamed()) || (target !== undefined && undecided.length > 0),
+    open: matters ? holes : [],
+    key: [...new Set(texts.map((text) => fillHoles(text, '*')))].sort().join(),
+  };
+}
+
+export const writerOf = ({ module, name }: AccessPath): Writer | undefined =>
+  WRITERS[module]?.get(name.replace(/^promises\./, ''));
+
+function changesOf(ev: Evaluator, call: Call, callee: External): Changes | undefined {
+  const writer = writerOf(callee);
   if (writer) return (frame) => fileChanges(ev, call, writer, frame);
   const launcher = launcherOf(callee);
   if (!launcher) return undefined;
   return (frame) => {
-    const launch = readLaunch(ev, call, callee, launcher, frame);
+    const launch = readLaunch(ev, call, launcher, frame);
     if (!launch) return { paths: [] };
-    const folder = optionOf(ev, launch, 'cwd').find(isText)?.value ?? '.';
     const changed = [...launch.redirects, ...launch.lines.flatMap(changedByCommand)];
+    const folder = (changed.length > 0 ? optionOf(ev, launch, 'cwd') : []).find(isText)?.value ?? '.';
     const paths = changed.map((text) => ({ text: posix.isAbsolute(text) ? text : posix.join(folder, text) }));
     // A wrapper around a shell gets its whole command from its callers.
     return {
@@ -135,7 +147,7 @@ function changedByCommand(words: string[]): string[] {
   return which === 'all' ? operands : which === 'last' ? operands.slice(-1) : [];
 }
 
-function fileChanges(ev: Evaluation, call: Call, writer: Writer, frame: Frame): ReturnType<Changes> {
+function fileChanges(ev: Evaluator, call: Call, writer: Writer, frame: Frame): ReturnType<Changes> {
   const args = slotsOf(call.args, frame);
   const flags =
     writer.flags === undefined ? undefined : flagsIn(ev, valuesOf(ev, itemAt(ev, args, writer.flags)), writer);
@@ -153,7 +165,7 @@ function fileChanges(ev: Evaluation, call: Call, writer: Writer, frame: Frame): 
 }
 
 /** `open` takes flags; `readFile` takes an encoding, or options with a `flag`. */
-function flagsIn(ev: Evaluation, values: Value[], { flagsInOptions }: Writer): Value[] {
+function flagsIn(ev: Evaluator, values: Value[], { flagsInOptions }: Writer): Value[] {
   return flagsInOptions
     ? membersOf(
         ev,

@@ -1,111 +1,45 @@
-import type { Expr, Import, SourceFile } from '../ir/nodes.js';
-import { Resolver, type Layout } from '../languages/javascript/resolver.js';
+import type { Import, SourceFile } from '../ir/nodes.js';
+import { Resolver, type Layout, type Resolution } from '../languages/javascript/resolver.js';
+import { cached } from '../maps.js';
 
-/** The summaries of a project's files, with the indexes over them. Only this outlives an analysis. */
+/** A project's files, and where their imports lead. Only this outlives an analysis. */
 export class Codebase {
   readonly files = new Map<string, SourceFile>();
-  readonly #mentioning = new Map<string, Set<SourceFile>>();
-  readonly #importers = new Map<string, Set<Import>>();
-  readonly #targets = new Map<Import, string>();
-  readonly #missing = new Map<Import, string>();
-  readonly #unlinked = new Set<SourceFile>();
+  #resolutions = new WeakMap<Import, Resolution>();
   #resolver: Resolver | undefined;
 
   constructor(private readonly layout: Layout) {}
 
-  set(summary: SourceFile): void {
-    const previous = this.files.get(summary.name);
-    if (previous) this.#remove(previous);
-    else this.forgetResolutions();
-    this.files.set(summary.name, summary);
-    this.#unlinked.add(summary);
-    for (const name of summary.mentions.keys()) addTo(this.#mentioning, name, summary);
+  set(file: SourceFile): void {
+    if (!this.files.has(file.name)) this.forgetResolutions();
+    this.files.set(file.name, file);
   }
 
   delete(name: string): void {
-    const summary = this.files.get(name);
-    if (!summary) return;
-    this.#remove(summary);
-    this.files.delete(name);
-    this.forgetResolutions();
+    if (this.files.delete(name)) this.forgetResolutions();
   }
 
   forgetResolutions(): void {
     if (!this.#resolver) return;
     this.#resolver = undefined;
-    for (const index of [this.#importers, this.#targets, this.#missing]) index.clear();
-    for (const summary of this.files.values()) this.#unlinked.add(summary);
+    this.#resolutions = new WeakMap();
   }
 
-  /** Resolves the imports of the files that changed. Call it before asking about imports. */
-  link(): void {
-    for (const summary of this.#unlinked) {
-      for (const node of summary.imports) {
-        const resolution = this.resolver.resolve(summary.name, node.specifier);
-        if (resolution.kind === 'unresolved' && node.runs) this.#missing.set(node, resolution.reason);
-        if (resolution.kind !== 'file') continue;
-        this.#targets.set(node, resolution.file);
-        addTo(this.#importers, resolution.file, node);
-      }
-    }
-    this.#unlinked.clear();
+  /** In a fixed order, so that a result does not depend on which file was edited last. */
+  sorted(): SourceFile[] {
+    return [...this.files.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
   }
 
   get resolver(): Resolver {
     return (this.#resolver ??= new Resolver(this.layout, this.files));
   }
 
-  get missingImports(): Iterable<[Import, reason: string]> {
-    return this.#missing;
+  resolve(node: Import): Resolution {
+    return cached(this.#resolutions, node, () => this.resolver.resolve(node.file.name, node.specifier));
   }
 
   targetOf(node: Import): SourceFile | undefined {
-    return this.files.get(this.#targets.get(node) ?? '');
+    const resolution = this.resolve(node);
+    return resolution.kind === 'file' ? this.files.get(resolution.file) : undefined;
   }
-
-  /** In a fixed order, so that a result does not depend on which file was edited last. */
-  importersOf(file: SourceFile): Import[] {
-    return [...(this.#importers.get(file.name) ?? [])].sort((a, b) => byName(a.file, b.file) || a.start - b.start);
-  }
-
-  mentionsOf(name: string): Expr[] {
-    return [...(this.#mentioning.get(name) ?? [])].sort(byName).flatMap((file) => file.mentions.get(name) ?? []);
-  }
-
-  filesMentioning(name: string): number {
-    return this.#mentioning.get(name)?.size ?? 0;
-  }
-
-  isMentioned(name: string): boolean {
-    return this.#mentioning.has(name);
-  }
-
-  mentionedNames(): Iterable<string> {
-    return this.#mentioning.keys();
-  }
-
-  #remove(summary: SourceFile): void {
-    this.#unlinked.delete(summary);
-    for (const name of summary.mentions.keys()) removeFrom(this.#mentioning, name, summary);
-    for (const node of summary.imports) {
-      removeFrom(this.#importers, this.#targets.get(node) ?? '', node);
-      this.#targets.delete(node);
-      this.#missing.delete(node);
-    }
-  }
-}
-
-function byName(a: SourceFile, b: SourceFile): number {
-  return a.name < b.name ? -1 : Number(a.name > b.name);
-}
-
-function addTo<T>(index: Map<string, Set<T>>, key: string, item: T): void {
-  const items = index.get(key);
-  if (items) items.add(item);
-  else index.set(key, new Set([item]));
-}
-
-function removeFrom<T>(index: Map<string, Set<T>>, key: string, item: T): void {
-  const items = index.get(key);
-  if (items?.delete(item) && items.size === 0) index.delete(key);
 }

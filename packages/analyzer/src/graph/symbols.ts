@@ -1,19 +1,19 @@
 // What the config's globs and "glob#name" entries stand for.
 import path from 'node:path';
 import picomatch from 'picomatch';
-import type { Binding, Call, Fn, SourceFile } from '../ir/nodes.js';
-import { cached } from '../maps.js';
-import { lineage } from './classes.js';
-import type { Evaluation } from '../values/context.js';
-import { memberOf, toPosix } from '../values/members.js';
-import { isOpaque, type Value } from '../values/values.js';
+import type { Binding, Expr, Fn, SourceFile } from '../ir/nodes.js';
+import { cached, gather } from '../maps.js';
+import type { CallGraph } from './call-graph.js';
+import { edgesOf, type Invocation, type Token } from './tokens.js';
 
 export interface ConfiguredSymbol {
   spec: string;
   bindings: Binding[];
   functions: Fn[];
-  /** The method's name, when no other class has one like it. */
-  uniqueMethod: string | undefined;
+  /** What a class's field is given. */
+  values: Expr[];
+  /** For `Class.method`, the name by which it is known on a receiver that cannot be traced. */
+  method: string | undefined;
 }
 
 /** Matches absolute file names against globs that are relative to `root`. A folder covers what is under it. */
@@ -25,7 +25,7 @@ export function fileMatcher(root: string, globs: string[]): (file: string) => bo
       .flatMap((glob) => (/\.[^/]*$/.test(glob) ? glob : [glob, `${glob}/**`]));
   const matches = picomatch(patterns(false), { dot: true, ignore: patterns(true) });
   const known = new Map<string, boolean>();
-  return (file) => cached(known, file, () => matches(toPosix(path.relative(root, file))));
+  return (file) => cached(known, file, () => matches(path.relative(root, file).replaceAll(path.sep, '/')));
 }
 
 export function splitSpec(spec: string): [glob: string, name: string | undefined] {
@@ -34,65 +34,62 @@ export function splitSpec(spec: string): [glob: string, name: string | undefined
   return at === -1 ? [spec, undefined] : [spec.slice(0, at), spec.slice(at + 1)];
 }
 
-export function filesMatching({ codebase, policy }: Evaluation, glob: string): SourceFile[] {
-  const exact = codebase.files.get(path.resolve(policy.root, glob));
+export function filesMatching({ codebase, files }: CallGraph, root: string, glob: string): SourceFile[] {
+  const exact = codebase.files.get(path.resolve(root, glob));
   if (exact) return [exact];
-  const matches = fileMatcher(policy.root, [glob]);
-  return [...codebase.files.values()].filter(({ name }) => matches(name));
+  const matches = fileMatcher(root, [glob]);
+  return files.filter(({ name }) => matches(name));
 }
 
-export function findSymbol(ev: Evaluation, spec: string): ConfiguredSymbol {
+const functionsAmong = (tokens: readonly Token[]): Fn[] => [
+  ...new Set(gather(tokens, (token) => (token.kind === 'closure' ? token.fn : []))),
+];
+
+export function findSymbol(graph: CallGraph, root: string, spec: string): ConfiguredSymbol {
+  const { solver, pointsTo, types } = graph;
   const [glob, dotted = ''] = splitSpec(spec);
   const [name = '', member] = dotted.split('.');
-  const symbol: ConfiguredSymbol = { spec, bindings: [], functions: [], uniqueMethod: undefined };
-  for (const file of filesMatching(ev, glob)) {
-    const binding = file.topLevel.get(name) ?? ev.exports.find(file, name);
-    const values = binding ? ev.held(binding, ev.base) : memberOf(ev, { kind: 'module', file, frame: ev.base }, name);
+  const symbol: ConfiguredSymbol = { spec, bindings: [], functions: [], values: [], method: undefined };
+  for (const file of filesMatching(graph, root, glob)) {
+    const binding = file.topLevel.get(name) ?? pointsTo.modules.find(file, name);
+    const variable = binding ? pointsTo.held(binding) : pointsTo.heap.load(pointsTo.module(file), name);
     if (member === undefined) {
       if (binding) symbol.bindings.push(binding);
-      const nested = binding ? [] : file.functions.filter((fn) => fn.name === name);
-      symbol.functions.push(...values.flatMap(functionsOf), ...nested);
+      symbol.functions.push(
+        ...functionsAmong(solver.tokensOf(variable)),
+        ...(binding ? [] : file.functions.filter((fn) => fn.name === name)),
+      );
       continue;
     }
-    const classes = [
-      ...values.flatMap((value) => (value.kind === 'class' ? value.node : [])),
-      ...file.classes.filter((node) => node.name === name),
-    ];
-    for (const node of new Set(classes)) {
-      const found = lineage(ev, node)
-        .flatMap(({ members, statics }) => members.get(member) ?? statics.get(member) ?? [])
-        .slice(0, 1);
-      symbol.bindings.push(...found);
-      symbol.functions.push(...found.flatMap((field) => ev.held(field, ev.base)).flatMap(functionsOf));
+    const holders = [variable, pointsTo.heap.load(variable, 'prototype')];
+    symbol.functions.push(
+      ...holders.flatMap((holder) => functionsAmong(solver.tokensOf(pointsTo.heap.load(holder, member)))),
+    );
+    const owners = functionsAmong(solver.tokensOf(variable)).flatMap(({ owner }) => owner ?? []);
+    for (const node of [...owners, ...file.classes.filter((each) => each.name === name)].flatMap((each) =>
+      types.lineage(each),
+    )) {
+      const given = [...node.entries, ...node.prototype.entries, ...node.construct.stores].filter(
+        ({ key }) => key === member || key === `get ${member}`,
+      );
+      for (const { value } of given) {
+        if (value.kind === 'function') symbol.functions.push(value);
+        else symbol.values.push(value);
+      }
+      if (given.length > 0) symbol.method = member;
     }
-    const properties = values
-      .filter((value) => value.kind === 'object')
-      .flatMap((value) => memberOf(ev, value, member));
-    symbol.functions.push(...properties.flatMap(functionsOf));
   }
-  if (member !== undefined && symbol.bindings.length > 0 && isOnlyIn(ev, member, symbol.bindings))
-    symbol.uniqueMethod = member;
   return symbol;
 }
 
-function functionsOf(value: Value): Fn[] {
-  if (value.kind === 'class') return [value.node.construct];
-  return value.kind === 'function' ? [value.fn] : [];
-}
-
-function isOnlyIn({ codebase }: Evaluation, method: string, bindings: Binding[]): boolean {
-  return [...codebase.files.values()].every(({ classes }) =>
-    classes.every(({ members, statics }) => {
-      const binding = members.get(method) ?? statics.get(method);
-      return !binding || bindings.includes(binding);
-    }),
-  );
-}
-
-/** Whether a call with this callee is a call of the symbol. */
-export function callsSymbol(symbol: ConfiguredSymbol, call: Call, callee: Value): boolean {
-  if (!isOpaque(callee)) return functionsOf(callee).some((fn) => symbol.functions.includes(fn));
-  const isUntraced = callee.kind !== 'external' || callee.made !== undefined;
-  if (call.callee.kind === 'member') return isUntraced && call.callee.name === symbol.uniqueMethod;
-  return call.callee.kind === 'ref' && symbol.bindings.includes(call.callee.binding);
+/** Whether a call is a call of the symbol. */
+export function callsSymbol({ functions, bindings, method }: ConfiguredSymbol, invocation: Invocation): boolean {
+  const { call, externals, links } = invocation;
+  if (links.some(({ args }) => args))
+    return edgesOf(invocation).some(({ to, args }) => args && functions.includes(to.fn));
+  if (call.callee.kind === 'member')
+    return (
+      call.callee.name === method && externals.every(({ isResult }) => isResult) && invocation.expansions.length === 0
+    );
+  return call.callee.kind === 'ref' && bindings.includes(call.callee.binding);
 }

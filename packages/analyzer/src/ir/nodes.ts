@@ -1,8 +1,10 @@
 // One file with its syntax boiled away: names are bound, sugar is gone, and every value knows where it goes.
+import type { Language } from './language.js';
 
 export interface SourceFile {
   name: string;
   text: string;
+  language: Language;
   /** The file's top level, as a function that an import runs. */
   top: Fn;
   functions: Fn[];
@@ -13,32 +15,29 @@ export interface SourceFile {
   topLevel: Map<string, Binding>;
   exports: Map<string, Binding>;
   /** The modules behind `export *`. */
-  stars: Binding;
-  /** CommonJS's `module.exports`. */
-  commonjs: Binding;
-  /** Property reads and globals by name, and functions and imports under the names below. */
-  mentions: Map<string, Expr[]>;
+  stars: Import[];
+  /** CommonJS's `module.exports`, if the file uses it. */
+  commonjs: Binding | undefined;
+  /** The types that `as T` or `get<T>()` claim for expressions. */
+  casts: Map<Expr, Type>;
 }
-
-export const functionMention = (name: string): string => `function ${name}`;
-export const moduleMention = (specifier: string): string => `module ${specifier}`;
-
-/** The mention of anything that may be the Agent tool's name or input. */
-export const AGENT_TOOL_MENTION = 'the Agent tool';
 
 export interface Span {
   start: number;
   end: number;
 }
 
-interface Node<Kind> extends Span {
-  kind: Kind;
+export interface Located extends Span {
   file: SourceFile;
+}
+
+interface Node<Kind> extends Located {
+  kind: Kind;
   /** Where the value goes next. */
   into: Holder | undefined;
 }
 
-export type Holder = Expr | Binding | Entry | Exit;
+export type Holder = Expr | Binding | Entry | Store | Exit;
 export type Primitive = string | number | boolean | null | undefined;
 
 export interface Literal extends Node<'literal'> {
@@ -64,13 +63,13 @@ export interface Member extends Node<'member'> {
   name: string;
 }
 
-/** `object[key]`, or with no key any element, as in `for...of`. */
+/** `object[key]`. With no key it is what `for...of` takes from the object. */
 export interface Index extends Node<'index'> {
   object: Expr;
   key: Expr | undefined;
 }
 
-/** A point at which other code runs. */
+/** A point in a function at which something happens. */
 interface Step {
   fn: Fn;
   path: Path | undefined;
@@ -80,9 +79,12 @@ interface Step {
 export interface Call extends Node<'call'>, Step {
   callee: Expr;
   args: Expr[];
-  form: 'call' | 'new' | 'tag';
-  /** The collection that this call adds its arguments to, as `list.push(x)` does. */
-  stores: Binding | undefined;
+  /** An "element" is JSX. A built-in such as `map` makes a "callback", and the use of a property an "accessor". */
+  form: 'call' | 'optional' | 'new' | 'tag' | 'element' | 'callback' | 'accessor';
+  /** The receiver, where it is not the callee's object: `super.m()`, `f.call(self)`. */
+  self: Expr | undefined;
+  /** For a call that another one implies, the one that is written. */
+  written: Call | undefined;
 }
 
 export interface Import extends Node<'import'>, Step {
@@ -93,8 +95,11 @@ export interface Import extends Node<'import'>, Step {
 
 export interface ObjectExpr extends Node<'object'> {
   entries: Entry[];
+  /** The built-in that it stands for. */
+  native: 'map' | 'emitter' | 'bound' | 'promisified' | 'resolver' | 'symbol' | undefined;
 }
 
+/** An array, a Set, or what a generator yields. */
 export interface ArrayExpr extends Node<'array'> {
   items: Expr[];
 }
@@ -103,7 +108,7 @@ export interface Spread extends Node<'spread'> {
   value: Expr;
 }
 
-/** A unary, binary or logical operator, or "?:". */
+/** A unary, binary or logical operator, "?:", or "either" for a value that may be any of its operands. */
 export interface Operation extends Node<'operation'> {
   operator: string;
   operands: Expr[];
@@ -115,29 +120,34 @@ export interface Fn extends Node<'function'> {
   parent: Fn | undefined;
   /** The class of a method or constructor. */
   owner: Class | undefined;
-  params: Binding[];
+  params: Param[];
   exits: Exit[];
-  /** Every call in the body, without those of nested functions. */
+  returns: Type | undefined;
+  /** What the body does, without what its nested functions do. */
   calls: Call[];
-  isGetter: boolean;
+  stores: Store[];
+  reads: Member[];
+  /** Its assignments to the variables of the functions around it. */
+  outerAssignments: { binding: Binding; assignment: Assignment }[];
+  accessor: 'get' | 'set' | undefined;
+  usesThis: boolean;
   throws: boolean;
 }
 
+/** Its entries are its static members, its `prototype` among them. Inheritance is a spread of the base's. */
 export interface Class extends Node<'class'> {
   name: string;
   base: Expr | undefined;
   construct: Fn;
-  superCall: Call | undefined;
-  members: Map<string, Binding>;
-  statics: Map<string, Binding>;
-  /** The uses of `this` in static code, which stand for the class itself. */
-  selves: Expr[];
+  entries: Entry[];
+  prototype: ObjectExpr;
+  /** The fields that its instances are given, with their types. */
+  fields: Map<string, Type | undefined>;
+  implements: Type[];
 }
 
-export interface This extends Node<'this'> {
-  owner: Class | ObjectExpr;
-  isStatic: boolean;
-  isSuper: boolean;
+interface This extends Node<'this'> {
+  fn: Fn;
 }
 
 export interface Param extends Node<'param'> {
@@ -167,15 +177,23 @@ export type Expr =
   | Param
   | Unknown;
 
-/** A property. A spread has no key. */
-export interface Entry extends Span {
+/** A property. A spread has no key, and an accessor's is "get name" or "set name". */
+export interface Entry {
   kind: 'entry';
   key: string | Expr | undefined;
   value: Expr;
-  owner: ObjectExpr | Binding;
+  owner: ObjectExpr | Class;
 }
 
-/** A `return`, a `yield`, or with no value the end of the body. */
+/** `object[key] = value`. With no key it copies every property of the value. */
+export interface Store extends Located, Step {
+  kind: 'store';
+  object: Expr;
+  key: string | Expr | undefined;
+  value: Expr;
+}
+
+/** A `return`, or with no value the end of the body. */
 export interface Exit {
   kind: 'exit';
   fn: Fn;
@@ -183,27 +201,33 @@ export interface Exit {
   path: Path | undefined;
 }
 
-/** A variable, a class member or an export. */
 export interface Binding {
   kind: 'binding';
   name: string;
-  role: 'variable' | 'member' | 'export';
+  isExport: boolean;
   fn: Fn;
   assignments: Assignment[];
   refs: Ref[];
-  /** Properties set on the value afterwards. */
-  patches: Entry[] | undefined;
-  /** Elements added to the value afterwards. A Map's are [key, value] pairs. */
-  additions: Expr[] | undefined;
-  /** What its type annotation names, such as a class. A literal stands for `string`. */
-  type: Expr | undefined;
+  /** Its annotation. */
+  type: Type | undefined;
+  /** The interface or type alias of this name. */
+  declares: Type | undefined;
 }
 
 /** Between `start` and `end`, in `fn`, this assignment has certainly happened. */
 export interface Assignment extends Span {
   value: Expr;
   fn: Fn;
+  path: Path | undefined;
 }
+
+/** As much of a type as tells which classes a value may be of. A "union" is also an intersection. */
+export type Type =
+  | { kind: 'name'; name: Ref | Member }
+  | { kind: 'shape'; members: Map<string, Type> }
+  | { kind: 'collection'; element: Type }
+  | { kind: 'union'; arms: Type[] }
+  | { kind: 'string' | 'scalar' };
 
 /** What must have happened in a function before some point, newest first. A call stands for "it returned". */
 export type Path = Call | Test | Join;
@@ -229,9 +253,4 @@ export interface Loop extends Span {
   /** Whether a round can be followed by another. One that always returns or breaks cannot. */
   repeats?: boolean;
   counter?: { binding: Binding; from: Expr; step: number };
-}
-
-export function functionAround({ file, start, end }: Span & { file: SourceFile }): Fn {
-  const around = file.functions.filter((fn) => fn.start <= start && end <= fn.end);
-  return around.reduce((outer, fn) => (fn.end - fn.start < outer.end - outer.start ? fn : outer), file.top);
 }

@@ -1,8 +1,7 @@
-import type { SourceFile } from './nodes.js';
+import type { Located, SourceFile } from './nodes.js';
 import { Lines } from '../lines.js';
 import { cached } from '../maps.js';
 import type { Place } from '../report.js';
-import type { Located } from '../effects/context.js';
 
 const lines = new WeakMap<SourceFile, Lines>();
 

@@ -3,8 +3,6 @@
 export interface Framework {
   name: string;
   modules: RegExp;
-  /** The methods among the callees below. They are looked for by name, on any receiver. */
-  methods: string[];
   /** Defines a tool. Its handler is a function among its arguments, or under one of `HANDLER_KEYS`. */
   tool: RegExp;
   /** Runs an agent. It is a spawn when a tool's handler reaches it. */
@@ -23,7 +21,6 @@ export const FRAMEWORKS: Framework[] = [
   {
     name: 'claude-agent-sdk',
     modules: /^@anthropic-ai\/(?:claude-agent-sdk|claude-code)(?:\/|$)/,
-    methods: [],
     tool: /^tool$/,
     run: /^query$/,
     runArguments: ['options'],
@@ -33,7 +30,6 @@ export const FRAMEWORKS: Framework[] = [
   {
     name: 'openai-agents',
     modules: /^@openai\/agents(?:-core)?(?:\/|$)/,
-    methods: ['run', 'asTool'],
     tool: /^tool$/,
     run: /^(?:Runner\(\)\.)?run$/,
     runArguments: ['agent', 'text', 'options'],
@@ -43,7 +39,6 @@ export const FRAMEWORKS: Framework[] = [
   {
     name: 'ai',
     modules: /^ai$/,
-    methods: ['generate', 'stream'],
     tool: /^(?:tool|dynamicTool)$/,
     run: /^(?:generate|stream)(?:Text|Object)$|Agent\(\)\.(?:generate|stream)$/,
     runArguments: ['options'],
@@ -52,7 +47,6 @@ export const FRAMEWORKS: Framework[] = [
   {
     name: 'langgraph',
     modules: /^(?:@langchain\/|langchain(?:\/|$)|deepagents(?:\/|$))/,
-    methods: ['invoke', 'stream', 'streamEvents'],
     tool: /^(?:tool|Dynamic(?:Structured)?Tool)$/,
     run: /(?:create\w*Agent|compile|entrypoint)\(\)(?:\.withConfig\(\))?\.(?:invoke|stream|streamEvents)$/,
     runArguments: ['text', 'options'],

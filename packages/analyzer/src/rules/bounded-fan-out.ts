@@ -1,7 +1,7 @@
-import type { Call } from '../ir/nodes.js';
-import { valuesOf } from '../values/context.js';
-import { property } from '../values/lists.js';
-import { descendants, lift } from '../effects/lift.js';
+import type { Invocation } from '../graph/tokens.js';
+import { valuesOf } from '../values/slots.js';
+import { property } from '../values/slots.js';
+import { descendants, summarise } from '../effects/summaries.js';
 import { LeafCounter, readPlan } from '../agents/leaves.js';
 import type { Model, Violation } from '../agents/model.js';
 import { chainOf, isPartOf } from '../agents/routes.js';
@@ -11,10 +11,11 @@ export function boundedFanOut(model: Model): Violation[] {
   const { limit, orchestrator, maxLeaves } = context.config.depth;
   if (announcements.length === 0 || limit === orchestrator) return [];
   const counter = new LeafCounter(model);
-  const tooMany = reach.entries.flatMap((entry): Violation | [] => {
-    const tally = entry.starts.has(limit)
-      ? counter.count(entry, { frame: context.ev.base, plan: undefined, isGuarded: false })
-      : undefined;
+  const tooMany = reach.starts.flatMap((entry): Violation | [] => {
+    const tally =
+      entry.activation && entry.starts.has(limit)
+        ? counter.count(entry, { frame: context.ev.frames.closed(entry.activation), plan: undefined, isGuarded: false })
+        : undefined;
     if (!tally || tally.count <= tally.plan.leaves) return [];
     const { count, plan } = tally;
     const links = tally.links.slice(tally.links.findIndex((link) => !isPartOf(entry, link)));
@@ -41,16 +42,17 @@ export function boundedFanOut(model: Model): Violation[] {
 }
 
 /** Also at the callers of a function that passes its plan on. */
-function wrongAnnouncements(model: Model, call: Call): Omit<Violation, 'advice'>[] {
+function wrongAnnouncements(model: Model, invocation: Invocation): Omit<Violation, 'advice'>[] {
   const { context } = model;
-  const tree = lift(context, call, (frame) => {
+  const { call } = invocation;
+  const tree = summarise(context, invocation, (frame) => {
     const plan = call.args[0] && { expr: call.args[0], frame };
     const { problem } = readPlan(model, plan);
     const parts =
       plan && problem === undefined
         ? ['intent', 'leaves'].flatMap((key) => valuesOf(context.ev, property(plan, key)))
         : [];
-    return { problem, open: parts.filter((value) => value.kind === 'open'), gist: '' };
+    return { problem, open: parts.filter((value) => value.kind === 'open'), key: '' };
   });
   return descendants(tree).flatMap(({ call: at, reading: { problem } }) =>
     problem === undefined ? [] : { at, problem },

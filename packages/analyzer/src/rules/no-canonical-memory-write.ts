@@ -1,6 +1,6 @@
 import type { Model, Violation } from '../agents/model.js';
 import type { Link } from '../agents/reach.js';
-import { chainOf, routesTo, sitesOf } from '../agents/routes.js';
+import { leadsTo } from '../agents/routes.js';
 import { wrapperChain } from './wrappers.js';
 
 export function noCanonicalMemoryWrite({ context, writes, guards }: Model): Violation[] {
@@ -8,11 +8,11 @@ export function noCanonicalMemoryWrite({ context, writes, guards }: Model): Viol
   const advice = `Write under ${memory.temp}/ and return the result. The orchestrator decides what becomes memory.`;
   const outside = writes
     .filter(({ meeting }) => !context.isOrchestrator(meeting.call.file))
-    .map(({ meeting, call, target }) => ({
+    .map(({ meeting, invocation, target }) => ({
       at: meeting.call,
       problem: `This changes canonical memory (${target}) outside the orchestrator's module.`,
       advice,
-      chain: wrapperChain(meeting, call),
+      chain: wrapperChain(meeting, invocation.call),
     }));
 
   const targets = new Map(
@@ -30,16 +30,15 @@ export function noCanonicalMemoryWrite({ context, writes, guards }: Model): Viol
         const { excluded, mayWrite } = guards.on(link, level);
         return !excluded && !mayWrite;
       };
-      return routesTo([...targets.keys()], level, isOpen).map(({ entry, links, end }) => ({
-        at: links[0].site,
-        problem: `This call changes canonical memory (${targets.get(end) ?? ''}) at level ${level}. Only the orchestrator may.`,
+      const problemOf = (target: string): string =>
+        `This call changes canonical memory (${target}) at level ${level}. Only the orchestrator may.`;
+      const ends = new Map([...targets].map(([point, target]) => [point, problemOf(target)]));
+      return leadsTo(ends, level, isOpen).map(({ at, problem, chain, sites }) => ({
+        at,
+        problem,
         advice,
-        chain: chainOf(entry, links),
-        sites: sitesOf({ entry, links, end }, level, isOpen, (point) =>
-          targets.has(point)
-            ? `This call changes canonical memory (${targets.get(point) ?? ''}) at level ${level}. Only the orchestrator may.`
-            : undefined,
-        ),
+        chain,
+        sites,
       }));
     });
   return [...outside, ...reached];

@@ -1,11 +1,11 @@
-import { descendants } from '../effects/lift.js';
+import { descendants } from '../effects/summaries.js';
 import type { Leak } from '../effects/payload.js';
 import type { SpawnSite } from '../effects/spawn.js';
 import type { Node } from '../effects/depth-verdicts.js';
 import type { Model, Violation } from '../agents/model.js';
 import { suppliedBy, wrapperChain } from './wrappers.js';
 
-export function noContextLeak({ spawns, ownRuns }: Model): Violation[] {
+export function noContextLeak({ spawns, ownRuns, context }: Model): Violation[] {
   return [...spawns, ...ownRuns].flatMap((site) => {
     // A leak belongs to the innermost call that shows it.
     const known = new Map<Node | undefined, Leak[]>();
@@ -15,6 +15,11 @@ export function noContextLeak({ spawns, ownRuns }: Model): Violation[] {
         !earlier.some(
           ({ what, name, source }) =>
             what === leak.what && (name === leak.name || source === leak.source || what === 'history'),
+        );
+      if (node.reading.payload.isCut)
+        context.cannotTell(
+          site.definition ?? node.call,
+          'Some of what it hands over lies past a limit, and is not searched.',
         );
       const leaks = node.reading.payload.leaks.filter(isNew);
       known.set(node, [...earlier, ...leaks]);

@@ -1,7 +1,7 @@
 import type { Config } from '@subagent-doctrine/policy';
 import type { Model, PlacedSpawn, Violation } from '../agents/model.js';
 import { levelsAt, type Link } from '../agents/reach.js';
-import { chainOf, routesTo, sitesOf } from '../agents/routes.js';
+import { leadsTo } from '../agents/routes.js';
 
 const LATE_ANNOUNCEMENT =
   'An announcement counts only when every path to the spawn passes it first. Move announceFanOut() up.';
@@ -18,7 +18,7 @@ export function noNestedSpawn(model: Model): Violation[] {
       advice: 'Do the work here, or raise depth.limit.',
     }));
   }
-  const announcing = new Set(model.announcements.map(({ fn }) => fn));
+  const announcing = new Set(model.announcements.map(({ call }) => call.fn));
   const announcesInVain = (links: Link[]): boolean => links.some(({ site }) => announcing.has(site.fn));
   const ends = spawns.flatMap(({ points }) => points);
   const nested = [limit + 1, limit].flatMap((level) => {
@@ -28,12 +28,9 @@ export function noNestedSpawn(model: Model): Violation[] {
     };
     const problem = `This call starts a level-${level + 1} subagent. Level ${level} may ${level > limit ? 'never spawn' : 'not spawn'}.`;
     const advice = level > limit ? 'A leaf returns its result to the subagent that started it.' : adviceAtLimit(depth);
-    return routesTo(ends, level, isOpen).map(({ entry, links, end }) => ({
-      at: links[0].site,
-      problem,
+    return leadsTo(new Map(ends.map((end) => [end, problem])), level, isOpen).map(({ links, ...lead }) => ({
+      ...lead,
       advice: level === limit && announcesInVain(links) ? LATE_ANNOUNCEMENT : advice,
-      chain: chainOf(entry, links),
-      sites: sitesOf({ entry, links, end }, level, isOpen, (point) => (ends.includes(point) ? problem : undefined)),
     }));
   });
   return [...nested, ...spawns.flatMap((site) => givenSpawningTool(site, depth))];

@@ -1,7 +1,6 @@
 import type { Repair } from '../report.js';
-import { excerpt } from '../effects/context.js';
+import { excerpt } from '../ir/queries.js';
 import type { SpawnSite } from '../effects/spawn.js';
-import { depthVerdicts } from '../effects/depth-verdicts.js';
 import type { Model, Violation } from '../agents/model.js';
 import { repairFor } from './repairs.js';
 import { wrapperChain } from './wrappers.js';
@@ -10,7 +9,7 @@ export function requireSubagentDepth({ context, spawns }: Model): Violation[] {
   const { key } = context.config.depth;
   return spawns.flatMap((site) => {
     if (site.isInsideSpawner) return [];
-    return depthVerdicts(context, site.root).flatMap(({ node, depth, reason }): Violation | [] => {
+    return site.verdicts.flatMap(({ node, depth, reason }): Violation | [] => {
       const at = site.definition ?? node.call;
       if (reason !== undefined) context.cannotTell(at, reason);
       if (depth !== 'missing') return [];

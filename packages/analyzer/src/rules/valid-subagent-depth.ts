@@ -1,10 +1,12 @@
 import type { Config } from '@subagent-doctrine/policy';
 import type { Expr, Primitive } from '../ir/nodes.js';
 import type { Open } from '../values/values.js';
-import { descendants } from '../effects/lift.js';
+import { descendants } from '../effects/summaries.js';
 import type { Carrier } from '../effects/payload.js';
 import type { Node } from '../effects/depth-verdicts.js';
-import { Interpreter } from '../agents/interpreter.js';
+import { parameterName } from '../ir/queries.js';
+import { Uses } from '../values/evaluator.js';
+import { knownIn } from '../values/operators.js';
 import type { Model, Violation } from '../agents/model.js';
 import type { Point } from '../agents/reach.js';
 import { suppliedBy, wrapperChain } from './wrappers.js';
@@ -83,14 +85,14 @@ function depthOf({ context, entries }: Model, { slot, text }: Carrier): Depth | 
     return /^[\w.-]+$/.test(text) && !/^[A-Z_]+$/.test(text) ? { literal: text.replace(/\.$/, '') } : undefined;
   if (!slot) return undefined;
   const isOwnLevel = ({ fn, index, path }: Open): boolean =>
-    entries.has(fn) && context.depthKey.matches(path.at(-1) ?? fn.params[index]?.name ?? '');
-  const interpret = (level: number): Interpreter => new Interpreter(context, { level, isOwnLevel });
-  const trial = interpret(context.config.depth.limit);
-  const known = trial.value(slot.expr, slot.frame);
-  if (!known) return undefined;
-  return trial.used.level
-    ? { atLevel: (level) => interpret(level).value(slot.expr, slot.frame)?.value }
-    : { literal: known.value };
+    entries.has(fn) && context.depthKey.matches(path.at(-1) ?? parameterName(fn.params[index]));
+  const at = (level: number): { known: Primitive[]; uses: number } => {
+    const { values, uses } = context.ev.assuming({ level, isOwnLevel }).measure(slot.expr, slot.frame);
+    return { known: knownIn(values) ?? [], uses };
+  };
+  const { known, uses } = at(context.config.depth.limit);
+  if (known.length !== 1) return undefined;
+  return uses & Uses.level ? { atLevel: (level) => at(level).known[0] } : { literal: known[0] };
 }
 
 export function problemWith(depth: Depth, parents: Parent[], config: Config['depth']): string | undefined {

@@ -1,21 +1,20 @@
 // The results of the library functions that paths, prompts and options pass through.
 import os from 'node:os';
 import { posix } from 'node:path';
-import type { ArrayExpr, Call, Entry, Spread } from '../ir/nodes.js';
+import type { Call, Primitive } from '../ir/nodes.js';
 import { ADAPTERS } from '../models/spawners.js';
-import { mayWrap } from '../graph/callbacks.js';
-import { spellAll, valuesOf, type Evaluation } from './context.js';
-import { elementOf, flatten, property } from './lists.js';
-import { elementsOf, packageValue, toPosix } from './members.js';
+import type { Evaluator } from './evaluator.js';
+import type { Frame } from './frames.js';
+import { elementsOf, toPosix } from './members.js';
+import { flatten, property, slotsOf, spellAll, valuesOf } from './slots.js';
 import { hasHole, isHole } from './texts.js';
-import { constant, implied, isExternal, isNullish, isText, UNKNOWN } from './values.js';
-import type { External, Frame, Slot, Value } from './values.js';
+import { constant, isExternal, isNullish, UNKNOWN, type External, type Slot, type Value } from './values.js';
 
-type Builtin = (ev: Evaluation, args: [Slot, ...Slot[]], call: Call) => Value[];
+type Builtin = (ev: Evaluator, args: [Slot, ...Slot[]], call: Call) => Value[];
 
 const same: Builtin = (ev, [first]) => valuesOf(ev, first);
 
-function onText(compute: (parts: string[], ev: Evaluation, args: [Slot, ...Slot[]], call: Call) => string): Builtin {
+function onText(compute: (parts: string[], ev: Evaluator, args: [Slot, ...Slot[]], call: Call) => string): Builtin {
   return (ev, args, call) =>
     spellAll(ev, flatten(ev, args)).map((parts) => constant(compute(parts.map(toPosix), ev, args, call), call));
 }
@@ -50,45 +49,31 @@ const url = onText(([path = '', base]) => {
   return resolvePath([base.endsWith('/') || isHole(base) ? base : posix.dirname(base), local]);
 });
 
-export function listOf(source: Slot): Value {
-  const expr = implied<Spread>(source.expr, { kind: 'spread', value: source.expr });
-  return { kind: 'list', items: [{ expr, frame: source.frame }] };
+const merge: Builtin = (_ev, args, call) => [
+  {
+    kind: 'object',
+    parts: args.map((slot) => ({ ...slot, key: undefined, isStored: false })),
+    frame: args[0].frame,
+    origin: call,
+  },
+];
+
+/** A conversion, of what is known in full. */
+function converted(convert: (value: Primitive) => Primitive): Builtin {
+  return (ev, [first], call) =>
+    valuesOf(ev, first).map((value) => {
+      const isKnown = value.kind === 'constant' && !hasHole(String(value.value));
+      return isKnown
+        ? constant(convert(value.value), call)
+        : { kind: 'unknown', source: { expr: call, frame: first.frame } };
+    });
 }
 
-/** The list of what `mapper` gives for each element of `source`. */
-export function mapped(call: Call, source: Slot, mapper: Slot): Value {
-  const expr: Call = { ...call, callee: mapper.expr, args: [elementOf(source.expr)] };
-  return { kind: 'list', items: [{ expr, frame: mapper.frame }] };
-}
-
-const copyList: Builtin = (_ev, [source, mapper], call) => [mapper ? mapped(call, source, mapper) : listOf(source)];
-
-const merge: Builtin = (_ev, args, call) => {
-  const owner = { ...call, kind: 'object' as const, entries: [] };
-  const entries = args.map(({ expr }): Entry => ({
-    kind: 'entry',
-    start: expr.start,
-    end: expr.end,
-    key: undefined,
-    value: expr,
-    owner,
-  }));
-  return [{ kind: 'object', entries, frame: args[0].frame, origin: call }];
-};
-
-const entriesOf: Builtin = (_ev, [{ expr, frame }]) => {
-  const pair = implied<ArrayExpr>(expr, {
-    kind: 'array',
-    items: [implied(expr, { kind: 'unknown' }), elementOf(expr)],
-  });
-  return [{ kind: 'list', items: [{ expr: pair, frame }] }];
-};
-
-/** Only the plain copy, `Object.fromEntries(Object.entries(x))`, is known. A filter may drop anything. */
-const fromEntries: Builtin = (ev, [{ expr, frame }]) => {
+/** `Object.fromEntries(Object.entries(x))` is a copy. Anything else may drop or rename what it likes. */
+const fromEntries: Builtin = (ev, [{ expr, frame }], call) => {
   const isCopy =
     expr.kind === 'call' && ev.evaluate(expr.callee, frame).some((callee) => isExternal(callee, '', 'Object.entries'));
-  return isCopy && expr.args[0] ? ev.evaluate(expr.args[0], frame) : [UNKNOWN];
+  return isCopy && expr.args[0] ? ev.evaluate(expr.args[0], frame) : [UNKNOWN, ...ev.modelled(call, frame)];
 };
 
 const format: Builtin = (ev, [parts], call) => {
@@ -99,14 +84,6 @@ const format: Builtin = (ev, [parts], call) => {
     return constant(posix.format({ dir, base, name, ext }), call);
   });
 };
-
-const importModule: Builtin = (ev, [source], call) =>
-  valuesOf(ev, source).map((value) => {
-    if (!isText(value) || hasHole(value.value)) return UNKNOWN;
-    const resolution = ev.codebase.resolver.resolve(call.file.name, value.value);
-    const file = resolution.kind !== 'file' ? undefined : ev.codebase.files.get(resolution.file);
-    return file ? { kind: 'module', file, frame: ev.base } : packageValue(value.value);
-  });
 
 const temporary = (call: Call): Value[] => [
   { kind: 'label', label: 'temp', name: 'the temporary folder', origin: call },
@@ -126,7 +103,6 @@ const WITH_ARGUMENTS: Partial<Record<string, Builtin>> = {
   ':URL': url,
   ':require.resolve': besideFile,
   ':import.meta.resolve': besideFile,
-  ':import': importModule,
   'fs:realpath': same,
   'fs:realpathSync': same,
   'fs:mkdtemp': makeTemporary,
@@ -136,17 +112,16 @@ const WITH_ARGUMENTS: Partial<Record<string, Builtin>> = {
   ':String': same,
   ':String.raw': same,
   ':Buffer.from': same,
-  ':structuredClone': same,
-  ':Object.freeze': same,
   ':Object.assign': merge,
-  ':Object.values': (_ev, [{ expr, frame }]) => [{ kind: 'list', items: [{ expr: elementOf(expr), frame }] }],
-  ':Object.entries': entriesOf,
   ':Object.fromEntries': fromEntries,
-  ':Array.from': copyList,
-  ':Set': copyList,
-  ':Map': copyList,
-  ':Promise.resolve': same,
-  ':Promise.all': same,
+  ':Number': converted(Number),
+  ':parseInt': converted((value) => Number.parseInt(String(value))),
+  ':Number.parseInt': converted((value) => Number.parseInt(String(value))),
+  ':Boolean': converted(Boolean),
+  ':isNaN': converted((value) => Number.isNaN(Number(value))),
+  ':Number.isNaN': converted(Number.isNaN),
+  ':Number.isFinite': converted(Number.isFinite),
+  ':Number.isInteger': converted(Number.isInteger),
   ':JSON.stringify': (ev, [slot], call) => [
     constant(ev.texts.hole({ values: valuesOf(ev, slot), slot, isJson: true }), call),
   ],
@@ -162,7 +137,7 @@ const WITH_ARGUMENTS: Partial<Record<string, Builtin>> = {
 
 const environment = (origin: Call): External => ({ kind: 'external', module: 'process', name: 'env', origin });
 
-const WITHOUT_ARGUMENTS: Partial<Record<string, (ev: Evaluation, call: Call) => Value[]>> = {
+const WITHOUT_ARGUMENTS: Partial<Record<string, (ev: Evaluator, call: Call) => Value[]>> = {
   'process:cwd': (ev, call) => [constant(toPosix(ev.policy.root), call)],
   'process:env.toObject': (_ev, call) => [environment(call)],
   'os:tmpdir': (_ev, call) => temporary(call),
@@ -170,20 +145,13 @@ const WITHOUT_ARGUMENTS: Partial<Record<string, (ev: Evaluation, call: Call) => 
   'os:homedir': (ev, call) => [
     ev.policy.config.memory.root.startsWith('~') ? constant(toPosix(os.homedir()), call) : UNKNOWN,
   ],
-  ':Map': () => [{ kind: 'list', items: [] }],
-  ':Set': () => [{ kind: 'list', items: [] }],
 };
 
 const SAME_MODULE = /^(?:(path)(?:\/posix|\/win32|e)?|(fs)(?:\/promises|-extra)?)$/;
 
-/** The result of a call into a package or a global. */
-export function callExternal(ev: Evaluation, callee: External, call: Call, frame: Frame, args: Slot[]): Value[] {
+/** The result of a call into a package or a global, if it is one of those above. */
+export function callBuiltin(ev: Evaluator, callee: External, call: Call, frame: Frame): Value[] | undefined {
   const key = `${callee.module.replace(SAME_MODULE, '$1$2')}:${callee.name.replace(/^(?:posix|win32|promises)\./, '')}`;
-  const [first, ...rest] = args;
-  const known = first ? WITH_ARGUMENTS[key]?.(ev, [first, ...rest], call) : WITHOUT_ARGUMENTS[key]?.(ev, call);
-  if (known) return known;
-  const result: External = { ...callee, name: `${callee.name}()`, made: { call, frame, callee }, origin: call };
-  const mayBeFunction = first?.expr.kind === 'function' || first?.expr.kind === 'ref' || first?.expr.kind === 'member';
-  const wraps = mayBeFunction && mayWrap(call, callee);
-  return wraps ? [result, ...valuesOf(ev, first).filter((value) => value.kind === 'function')] : [result];
+  const [first, ...rest] = slotsOf(call.args, frame);
+  return first ? WITH_ARGUMENTS[key]?.(ev, [first, ...rest], call) : WITHOUT_ARGUMENTS[key]?.(ev, call);
 }

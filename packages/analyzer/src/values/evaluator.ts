@@ -1,350 +1,399 @@
+// Answers "what may this expression be?": texts, paths, options and tests. Who calls what comes from the call graph.
 import type { Policy } from '@subagent-doctrine/policy';
-import type { Assignment, Binding, Call, Expr, Fn, Global, Member, Operation, Param, Ref, This } from '../ir/nodes.js';
-import { gather } from '../maps.js';
-import { callExternal } from './builtins.js';
-import { asClass, basesOf, construct, instanceMember } from '../graph/classes.js';
-import type { Codebase } from '../graph/codebase.js';
-import { spellAll, valuesOf, type Evaluation } from './context.js';
-import { Exports } from '../graph/exports.js';
+import type { CallGraph } from '../graph/call-graph.js';
+import { edgesOf, type Closure, type Edge, type Invocation } from '../graph/tokens.js';
+import type * as IR from '../ir/nodes.js';
+import { assignmentsSeenBy, nameOf } from '../ir/queries.js';
+import { MAX_CALL_DEPTH, MAX_HOPS, MAX_LEVEL_HOPS, MAX_SUPPLIERS, MAX_VALUE_DEPTH } from '../limits.js';
+import { cached, gather } from '../maps.js';
+import { RUNTIME } from '../models/spawners.js';
+import { callBuiltin } from './builtins.js';
+import type { Frame, Frames } from './frames.js';
 import { labelByName } from './labels.js';
-import { itemAt, slotsOf } from './lists.js';
-import { bindTo, elementsOf, globalValue, inside, memberOf, packageValue } from './members.js';
-import { callMethod } from './methods.js';
-import { callsSymbol, findSymbol, splitSpec, type ConfiguredSymbol } from '../graph/symbols.js';
-import { Texts } from './texts.js';
-import { ABSENT, baseFrame, callFrame, constant, distinct, frameOf, GAVE_UP } from './values.js';
-import { isInert, isNullish, isOpaque, isText, UNKNOWN } from './values.js';
-import type { Closure, Frame, Label, Slot, Value } from './values.js';
-import { assignmentsSeenBy, withPatches } from '../ir/variables.js';
+import { elementsOf, externalMember, iterate, memberOf, partsOf, storedOn, valuesOfTokens } from './members.js';
+import { Memo } from './memo.js';
+import { callMethod, isValueMethod } from './methods.js';
+import { operate, truthOf } from './operators.js';
+import { itemAt, slotsOf, spellAll, valuesOf } from './slots.js';
+import type { Texts } from './texts.js';
+import { ABSENT, constant, distinct, GAVE_UP, isNullish, isOpaque, UNKNOWN } from './values.js';
+import type { External, Label, Open, Part, Slot, Value } from './values.js';
 
-const MAX_DEPTH = 400;
-const MAX_STEPS = 10_000;
-const COSTLY_STEPS = 600;
-const MAX_CALL_DEPTH = 12;
-const IN_PROGRESS: Value[] = [];
+/** What a result depended on. A "choice" left out something that the call graph keeps, such as a filtered tool. */
+export const Uses = { level: 1, canSpawn: 2, guard: 4, choice: 8 } as const;
 
-/** Answers "what may this expression be?" on demand, so that its cost follows the questions and not the project. */
-export class Evaluator implements Evaluation {
-  readonly texts = new Texts();
-  readonly base = baseFrame();
-  readonly exports: Exports;
-  readonly memoryPaths: ConfiguredSymbol[] = [];
-  readonly #memoryLabels = new Map<Binding | Fn, Label>();
-  #depth = 0;
-  /** What the current question may still spend. */
-  #fuel = 0;
-  #isRationed = false;
-  /** Questions that ran out of fuel once. They would again, under any caller. */
-  readonly #tooCostly = new Set<Expr>();
-  readonly #costlyPerCaller = new Set<Expr>();
-  #stepsInCalls = 0;
+/** What all evaluators of one analysis share. */
+export interface Surroundings {
+  policy: Policy;
+  graph: CallGraph;
+  frames: Frames;
+  texts: Texts;
+  /** The variables and the functions that the config calls memory, and the calls that it calls guards. */
+  memoryLabelOf(holder: IR.Binding | IR.Expr | Invocation): Label | undefined;
+  isGuard(invocation: Invocation): boolean;
+  isDepthKey(name: string): boolean;
+}
+
+export interface Assumptions {
+  /** The level at which the code runs. */
+  level?: number;
+  /** What `canSpawn()` gives. */
+  canSpawn?: boolean;
+  /** Whether anything named like the depth key is the current level, as it is in a test. */
+  keyIsLevel?: boolean;
+  /** How far from a function its values are looked for. */
+  hops?: number;
+  /** Whether a parameter holds the current level. */
+  isOwnLevel?: (open: Open) => boolean;
+}
+
+const NOTHING: Assumptions = {};
+
+export class Evaluator {
+  readonly policy: Policy;
+  readonly graph: CallGraph;
+  readonly frames: Frames;
+  readonly texts: Texts;
+  readonly #id: number;
+  readonly #hops: number;
+  readonly #memo: Memo;
 
   constructor(
-    readonly policy: Policy,
-    readonly codebase: Codebase,
+    private readonly around: Surroundings,
+    private readonly assumed: Assumptions = NOTHING,
+    private readonly family = new Map<string, Evaluator>(),
   ) {
-    this.exports = new Exports(codebase);
-    this.memoryPaths = policy.config.memory.paths.map((spec) => findSymbol(this, spec));
-    this.base.memo.clear();
-    for (const symbol of this.memoryPaths) {
-      const holders = symbol.functions.length > 0 ? symbol.functions : symbol.bindings;
-      for (const holder of holders) this.#memoryLabels.set(holder, memoryLabel(symbol));
-    }
+    ({ policy: this.policy, graph: this.graph, frames: this.frames, texts: this.texts } = around);
+    this.#id = assumed === NOTHING ? 0 : family.size + 1;
+    this.#hops = assumed.hops ?? (assumed.level === undefined ? MAX_HOPS : MAX_LEVEL_HOPS);
+    this.#memo = new Memo(this.#id, this.#hops);
   }
 
-  evaluate(expr: Expr, frame: Frame): Value[] {
-    const isQuestion = this.#depth === 0 && !this.#isRationed;
-    if (isQuestion) this.#fuel = this.#tooCostly.has(expr) ? 0 : MAX_STEPS;
-    if (this.#depth > MAX_DEPTH) this.#fuel = 0;
-    if (--this.#fuel < 0) return [GAVE_UP];
-    this.#depth++;
-    const values = this.#compute(expr, frame);
-    this.#depth--;
-    this.#fuel -= values.length;
-    if (frame !== this.base) this.#stepsInCalls += 1 + values.length;
-    if (isQuestion && this.#fuel < 0 && frame === this.base) this.#tooCostly.add(expr);
-    return values;
+  /** The evaluator for code that runs at a level. */
+  assuming(assumed: Assumptions): Evaluator {
+    const key = [assumed.level, assumed.canSpawn, assumed.keyIsLevel, assumed.hops, !assumed.isOwnLevel].join();
+    return cached(this.family, key, () => new Evaluator(this.around, assumed, this.family));
   }
 
-  /** Runs questions that share a small ration, and says whether it was enough. */
-  rationed(steps: number, ask: () => void): boolean {
-    if (this.#isRationed) {
-      ask();
-      return true;
-    }
-    [this.#isRationed, this.#fuel] = [true, steps];
-    ask();
-    this.#isRationed = false;
-    return this.#fuel >= 0;
+  evaluate(expr: IR.Expr, frame: Frame): Value[] {
+    if (expr.kind === 'literal') return this.#labelOf(expr) ?? [constant(expr.value, expr)];
+    return this.#memo.remember(expr, frame, () => this.#labelOf(expr) ?? this.#compute(expr, frame));
   }
 
-  held(binding: Binding, frame: Frame, assignments = binding.assignments): Value[] {
-    if (this.#depth === 0 && !this.#isRationed) this.#fuel = MAX_STEPS;
-    const label = this.#memoryLabels.get(binding);
+  /** The values of an expression, and what they depended on. */
+  measure(expr: IR.Expr, frame: Frame): { values: Value[]; uses: number } {
+    const before = this.#memo.uses;
+    this.#memo.uses = 0;
+    const result = { values: this.evaluate(expr, frame), uses: this.#memo.uses };
+    this.#memo.uses = before;
+    return result;
+  }
+
+  use(uses: number): void {
+    this.#memo.uses |= uses;
+  }
+
+  /** Whether a test holds, if that is known. */
+  decide(test: IR.Expr, frame: Frame): boolean | undefined {
+    // With no level to assume, only what the calls in view pass can decide one.
+    if (this.#id === 0 && frame.hops > 0) return undefined;
+    const { values, uses } = (this.#id === 0 ? this.assuming({ hops: 0 }) : this).measure(test, frame);
+    const truth = truthOf(values);
+    this.use(truth === undefined ? uses & (Uses.canSpawn | Uses.guard) : uses | Uses.choice);
+    return truth;
+  }
+
+  /** Whether a test on the way to a point fails. Only a call's arguments or the level can make one fail. */
+  isRuledOut(start: IR.Path | undefined, frame: Frame): boolean {
+    if (this.assumed.level === undefined && !frame.args) return false;
+    let steps = 0;
+    for (let path = start; path && steps++ < MAX_VALUE_DEPTH; path = path.path)
+      if (path.kind === 'test' && this.decide(path.test, frame) === !path.holds) return true;
+    return false;
+  }
+
+  /** Whether the callback of a `filter` may keep an item. */
+  passes(call: IR.Call, frame: Frame, item: Slot): boolean {
+    const callbacks = frame.activation.invocations.get(call)?.expansions.flatMap(({ calls }) => calls) ?? [];
+    const edges = callbacks.flatMap((each) => edgesOf(this.graph.invoke(each, frame.activation)));
+    if (edges.length === 0 || frame.depth > MAX_CALL_DEPTH) return true;
+    const mayKeep = (edge: Edge): boolean =>
+      truthOf(this.#returned(this.frames.call(edge, frame, [item], frame.depth + 1))) !== false;
+    return edges.some(mayKeep) || (this.use(Uses.choice), false);
+  }
+
+  /** Every value that a variable has, in a frame of its function or at a file's top level. */
+  held(binding: IR.Binding, frame?: Frame, assignments = binding.assignments): Value[] {
+    const label = this.around.memoryLabelOf(binding);
     if (label) return [label];
-    const home = frameOf(binding.fn, frame) ?? frame.base;
-    const [only] = assignments;
-    if (only && assignments.length === 1 && !binding.patches && !binding.additions) return this.#assigned(only, home);
-    const all = (): Value[] => {
-      const values = gather(assignments, (assignment) => this.#assigned(assignment, home));
-      return distinct(withPatches(binding, only ? values : [UNKNOWN], home));
-    };
-    return assignments === binding.assignments ? this.#remember(binding, home, all) : all();
+    const { pointsTo } = this.graph;
+    const home = frame
+      ? this.frames.of(pointsTo.around(frame.activation, binding.fn), frame)
+      : this.frames.closed(pointsTo.top(binding.fn.file));
+    const values = gather(assignments, (each) => {
+      if (each.fn === binding.fn)
+        return assignments.length > 1 && this.isRuledOut(each.path, home) ? [] : this.evaluate(each.value, home);
+      const assigners = pointsTo.assignersOf(each, home.activation).filter(({ isLive }) => isLive);
+      return gather(assigners, (activation) => this.evaluate(each.value, this.frames.of(activation, frame ?? home)));
+    });
+    return this.#withLocalStores(binding, assignments.length > 0 ? values : [UNKNOWN], home);
   }
 
-  invoke(closure: Closure, args: Slot[] | undefined, caller: Frame): Value[] {
-    const label = this.#memoryLabels.get(closure.fn);
-    if (label) return [label];
-    let depth = 0;
-    for (let frame = caller; frame.caller; frame = frame.caller) {
-      if (frame.fn === closure.fn) return [];
-      if (++depth > MAX_CALL_DEPTH) return [GAVE_UP];
-    }
-    const results = (frame: Frame): Value[] =>
-      distinct(gather(closure.fn.exits, ({ value }) => (value ? this.evaluate(value, frame) : ABSENT)));
-    const general = this.#remember(closure.fn, this.base, () => results(this.base));
-    return this.#isSettled(general) && !closure.self ? general : results(callFrame(closure, args, caller));
+  /** The result of a call, by the models of the built-ins that it may call. */
+  modelled(call: IR.Call, frame: Frame): Value[] {
+    const expansions = frame.activation.invocations.get(call)?.expansions ?? [];
+    return gather(expansions, ({ result }) => (result ? this.evaluate(result, frame) : []));
   }
 
-  /** The argument behind a parameter: null when the caller gave none, undefined when no caller is in view. */
-  argumentFor({ fn, index }: Param, frame: Frame): Slot | null | undefined {
-    const args = this.#argumentsOf(fn, frame);
-    return args && (itemAt(this, args, index) ?? null);
+  /** Nobody has to tell the orchestrator its level, so there the variable or the key may be unset. */
+  inheritedLevel(): Value[] | undefined {
+    const { level, keyIsLevel } = this.assumed;
+    return level === undefined || (keyIsLevel && level === this.policy.config.depth.orchestrator)
+      ? undefined
+      : this.#level(level);
   }
 
-  #argumentsOf(fn: Fn, frame: Frame): Slot[] | undefined {
-    const own = frameOf(fn, frame);
-    const side = own ? undefined : frame.base.sides?.get(fn);
-    return side ? slotsOf(side, frame.base) : own?.args;
+  #level(level: number): Value[] {
+    this.use(Uses.level);
+    return [constant(level)];
   }
 
-  #remember(key: object, frame: Frame, compute: () => Value[]): Value[] {
-    let values = frame.memo.get(key);
-    if (values) return values;
-    frame.memo.set(key, IN_PROGRESS);
-    values = compute();
-    if (this.#fuel < 0) frame.memo.delete(key);
-    else frame.memo.set(key, values);
-    return values;
+  #labelOf(holder: IR.Expr): Value[] | undefined {
+    const label = this.around.memoryLabelOf(holder);
+    return label && [label];
   }
 
-  /** What took long under one caller is not computed again for the next. Its general value has to do. */
-  #unlessCostly(expr: Expr, frame: Frame, compute: () => Value[]): Value[] {
-    if (frame === this.base) return this.#remember(expr, frame, compute);
-    if (this.#costlyPerCaller.has(expr) && !frame.memo.has(expr)) {
-      const close = (value: Value): Value =>
-        isText(value) ? constant(this.texts.close(value.value), value.origin) : value.kind === 'open' ? UNKNOWN : value;
-      return this.#remember(expr, frame, () => distinct(this.evaluate(expr, this.base).map(close)));
-    }
-    const before = this.#stepsInCalls;
-    const values = this.#remember(expr, frame, compute);
-    if (this.#stepsInCalls - before > COSTLY_STEPS) {
-      this.#costlyPerCaller.add(expr);
-      // The expressions around it are not to blame.
-      this.#stepsInCalls = before;
-    }
-    return values;
-  }
-
-  #assigned(assignment: Assignment, frame: Frame): Value[] {
-    const { kind } = assignment.value;
-    if (kind === 'param' || kind === 'literal') return this.evaluate(assignment.value, frame);
-    const general = this.#remember(assignment, this.base, () => this.evaluate(assignment.value, this.base));
-    if (frame === this.base || this.#isSettled(general)) return general;
-    return this.#remember(assignment, frame, () => this.evaluate(assignment.value, frame));
-  }
-
-  /** Whether values that were computed for no caller in particular are the same for every caller. */
-  #isSettled(values: Value[]): boolean {
-    return (
-      values.length > 0 &&
-      values.every((value) => {
-        if (value.kind === 'constant') return !isText(value) || this.texts.isSettled(value.value);
-        return isInert(value);
-      })
-    );
-  }
-
-  #compute(expr: Expr, frame: Frame): Value[] {
+  #compute(expr: IR.Expr, frame: Frame): Value[] {
+    const { pointsTo, codebase } = this.graph;
     switch (expr.kind) {
-      case 'literal':
-        return [constant(expr.value, expr)];
       case 'template':
-        return this.#concatenate(expr, expr.parts, frame);
+        return spellAll(this, slotsOf(expr.parts, frame)).map((pick) => constant(pick.join(''), expr));
       case 'ref':
-        return this.#labelled(expr, this.held(expr.binding, frame, assignmentsSeenBy(expr)));
+        return this.#named(expr, this.held(expr.binding, frame, assignmentsSeenBy(expr)));
       case 'global':
-        return this.#labelled(expr, [globalValue(expr.name, expr)]);
-      case 'member':
-        return this.#unlessCostly(expr, frame, () => this.#labelled(expr, this.#member(expr, frame)));
+        return this.#named(expr, externalMember(this, { kind: 'external', module: '', name: '' }, expr.name, expr));
+      case 'member': {
+        const getter = this.graph.getterCall(expr);
+        const got = getter ? this.#results(this.graph.invocationOf(getter, frame.activation), frame) : [];
+        const stored = gather(this.evaluate(expr.object, frame), (value) => memberOf(this, value, expr.name, expr));
+        return this.#named(expr, got.length > 0 ? [...got, ...stored.filter((value) => value !== UNKNOWN)] : stored);
+      }
       case 'index': {
         const keys = expr.key && this.evaluate(expr.key, frame);
-        return distinct(gather(this.evaluate(expr.object, frame), (value) => elementsOf(this, value, keys, expr)));
+        return gather(this.evaluate(expr.object, frame), (value) =>
+          keys ? elementsOf(this, value, keys, expr) : iterate(this, value),
+        );
       }
       case 'call':
-        return this.#unlessCostly(expr, frame, () => distinct(this.#call(expr, frame)));
+        return this.#call(expr, frame);
       case 'import': {
-        const file = this.codebase.targetOf(expr);
-        return [file ? { kind: 'module', file, frame: frame.base } : packageValue(expr.specifier)];
+        const file = codebase.targetOf(expr);
+        return [
+          file
+            ? { kind: 'module', file }
+            : { kind: 'external', module: expr.file.language.moduleName(expr.specifier), name: '' },
+        ];
       }
-      case 'object':
-        return [{ kind: 'object', entries: expr.entries, frame, origin: expr }];
-      case 'array':
-        return [{ kind: 'list', items: slotsOf(expr.items, frame) }];
+      case 'object': {
+        const token = pointsTo.tokenOf(expr, frame.activation);
+        return [{ kind: 'object', parts: partsOf(this, token, frame), frame, token, origin: expr }];
+      }
+      case 'array': {
+        const token = pointsTo.tokenOf(expr, frame.activation);
+        const stored = storedOn(this, token, frame);
+        // Sorting a list stores its own elements on it.
+        const added = stored.filter(
+          ({ key, expr: value }) =>
+            key !== 'length' &&
+            (value.kind !== 'index' || value.key !== undefined || value.object.into?.kind !== 'member'),
+        );
+        return [
+          {
+            kind: 'list',
+            items: [...slotsOf(expr.items, frame), ...added],
+            token,
+            isChanged: stored.length > 0 || token.isBlurred,
+          },
+        ];
+      }
       case 'spread':
         return this.evaluate(expr.value, frame);
       case 'operation':
-        return distinct(this.#operation(expr, frame));
+        return operate(this, expr, frame);
       case 'function':
-        return [{ kind: 'function', fn: expr, frame }];
-      case 'class':
-        return [{ kind: 'class', node: expr, frame }];
+      case 'class': {
+        const token = pointsTo.tokenOf(expr, frame.activation) as Closure;
+        return [{ kind: 'function', fn: token.fn, token, frame }];
+      }
       case 'this':
-        return this.#this(expr, frame);
+        return this.#this(this.frames.of(pointsTo.around(frame.activation, expr.fn), frame));
       case 'param':
-        return this.#param(expr, frame);
-      case 'unknown':
+        return this.#param(expr, this.frames.of(pointsTo.around(frame.activation, expr.fn), frame));
+      default:
         return [UNKNOWN];
     }
   }
 
-  #labelled(expr: Ref | Member | Global, values: Value[]): Value[] {
+  /** What a name says about a value. */
+  #named(expr: IR.Ref | IR.Member | IR.Global, values: Value[]): Value[] {
+    const { keyIsLevel, isOwnLevel, level } = this.assumed;
+    const [only, other] = values;
+    if (level !== undefined && only?.kind === 'open' && !other && isOwnLevel?.(only)) return this.#level(level);
+    if (keyIsLevel && !(this.#memo.uses & Uses.level) && this.around.isDepthKey(nameOf(expr))) {
+      const isComputed = values.some((value) => value.kind === 'unknown' && value.source?.expr.kind === 'operation');
+      const isFixed =
+        only?.kind === 'constant' &&
+        !other &&
+        expr.kind === 'ref' &&
+        expr.binding.assignments[0]?.value === only.origin;
+      if (!isFixed && !isComputed) return this.inheritedLevel() ?? [UNKNOWN];
+    }
     const label = labelByName(this, expr, values);
     if (!label) return values;
     return label.label === 'temp' ? [label] : [...values.filter((value) => value.kind !== 'label'), label];
   }
 
-  #concatenate(origin: Expr, parts: Expr[], frame: Frame): Value[] {
-    return this.#remember(origin, frame, () =>
-      spellAll(this, slotsOf(parts, frame)).map((pick) => constant(pick.join(''), origin)),
+  /** What a function stores on its own variable counts even where the solver has no token for the object. */
+  #withLocalStores(binding: IR.Binding, values: Value[], frame: Frame): Value[] {
+    const isUnseen = (value: Value): boolean =>
+      isOpaque(value) || (value.kind === 'object' && value.token?.isBlurred === true);
+    if (binding.isExport || !values.some(isUnseen)) return values;
+    const stores = cached(localStores, binding, () =>
+      gather(binding.refs, (ref) =>
+        ref.into?.kind === 'store' && ref.into.object === ref && ref.fn === binding.fn ? ref.into : [],
+      ),
+    );
+    if (stores.length === 0) return values;
+    const parts = stores.map(({ key, value }): Part => ({ key, expr: value, frame, isStored: true }));
+    return values.map((base) =>
+      isUnseen(base)
+        ? { kind: 'object', parts, frame, base, origin: 'origin' in base ? base.origin : undefined }
+        : base,
     );
   }
 
-  #param(param: Param, frame: Frame): Value[] {
+  #this(frame: Frame): Value[] {
+    const given = valuesOf(this, frame.self);
+    if (given.length > 0 && given.every(({ kind }) => kind !== 'unknown')) return given;
+    const tokens = this.graph.solver.tokensOf(frame.activation.self);
+    return tokens.length > 0 ? valuesOfTokens(this, tokens, frame) : [UNKNOWN];
+  }
+
+  #param(param: IR.Param, frame: Frame): Value[] {
+    const { activation, kind, args } = frame;
     const { fn, index, isRest } = param;
-    const args = this.#argumentsOf(fn, frame);
-    if (!args)
-      return [frameOf(fn, frame) || frame.base.sides?.has(fn) ? UNKNOWN : { kind: 'open', fn, index, path: [] }];
-    if (isRest) return [{ kind: 'list', items: args.slice(index) }];
-    const argument = itemAt(this, args, index);
-    return argument ? valuesOf(this, argument) : [ABSENT];
+    const passed = (slots: Slot[] | undefined): Value[] => {
+      if (!slots) return [UNKNOWN];
+      if (isRest) return [{ kind: 'list', items: slots.slice(index) }];
+      const argument = itemAt(this, slots, index);
+      return argument ? valuesOf(this, argument) : [ABSENT];
+    };
+    if (kind === 'open') return [{ kind: 'open', activation, fn, index, path: [] }];
+    if (kind === 'call') return passed(args);
+    const callers = this.frames.callersOf(activation);
+    if (frame.hops === this.#hops || callers.length > MAX_SUPPLIERS) return [GAVE_UP];
+    const uses = this.#memo.uses;
+    const values = gather(callers, (edge) =>
+      passed(edge.args && slotsOf(edge.args, this.frames.closed(edge.from, frame.hops + 1))),
+    );
+    this.#memo.uses &= uses | ~Uses.guard;
+    if (values.length > MAX_SUPPLIERS && distinct(values).length > MAX_SUPPLIERS) return [GAVE_UP];
+    return activation.isRoot || callers.length === 0 ? [...values, UNKNOWN] : values;
   }
 
-  #this({ owner, isStatic }: This, frame: Frame): Value[] {
-    if (owner.kind === 'object') return this.evaluate(owner, frame);
-    for (let current: Frame | undefined = frame; current; current = current.outer) {
-      if (current.self && current.fn?.owner === owner) return [current.self];
-    }
-    const { base } = frame;
-    return [
-      isStatic
-        ? { kind: 'class', node: owner, frame: base }
-        : { kind: 'instance', node: owner, construction: undefined, frame: base },
-    ];
-  }
-
-  #member(expr: Member, frame: Frame): Value[] {
-    const { object, name } = expr;
-    if (object.kind === 'this' && object.isSuper && object.owner.kind === 'class') {
-      const [self = UNKNOWN] = this.evaluate(object, frame);
-      const bases = basesOf(this, object.owner, frame);
-      if (object.isStatic) return gather(bases, (base) => memberOf(this, base, name));
-      const own = { kind: 'instance', node: object.owner, construction: undefined, frame: frame.base } as const;
-      return bindTo(this, self, instanceMember(this, own, name, true));
-    }
-    const receivers = this.evaluate(object, frame);
-    const typed = receivers.every((value) => isOpaque(value) || isNullish(value)) ? this.#byType(expr, frame) : [];
-    return distinct(gather([...receivers, ...typed], (value) => memberOf(this, value, name, expr)));
-  }
-
-  /** What the type annotation of an untraced receiver says that it is. */
-  #byType({ object, into }: Member, frame: Frame): Value[] {
-    const owner = object.kind === 'member' && object.object.kind === 'this' ? object.object.owner : undefined;
-    const field = owner?.kind === 'class' && object.kind === 'member' ? owner.members.get(object.name) : undefined;
-    const type = (object.kind === 'ref' ? object.binding : field)?.type;
-    if (type?.kind !== 'ref') return [];
-    return gather(this.evaluate(type, frame), (value): Value[] => {
-      if (value.kind === 'class')
-        return [{ kind: 'instance', node: value.node, construction: undefined, frame: frame.base }];
-      const isCalled =
-        into?.kind === 'call' &&
-        into.callee.into === into &&
-        into.callee.kind === 'member' &&
-        into.callee.object === object;
-      return value.kind === 'external' && isCalled ? [{ ...value, name: `${value.name}()` }] : [];
-    });
-  }
-
-  #call(call: Call, frame: Frame): Value[] {
+  #call(call: IR.Call, frame: Frame): Value[] {
+    const invocation = this.graph.invocationOf(call, frame.activation);
+    const label = this.around.memoryLabelOf(invocation);
+    if (label) return [label];
+    if (this.around.isGuard(invocation)) this.use(Uses.guard);
     const { callee } = call;
-    const args = slotsOf(call.args, frame);
-    if (callee.kind === 'member') {
-      const receivers = this.evaluate(callee.object, frame).filter((value) => !isNullish(value));
-      const results = receivers.map((receiver) => callMethod(this, receiver, call, callee, frame));
-      if (results.some((result) => result !== undefined)) return gather(results, (result) => result ?? UNKNOWN);
-    }
-    return gather(this.callees(callee, frame), (target): Value[] => {
-      const configured = isOpaque(target) && this.memoryPaths.find((symbol) => callsSymbol(symbol, call, target));
-      if (configured) return [memoryLabel(configured)];
-      const constructed = call.form === 'new' ? asClass(target) : undefined;
-      if (constructed) return [Object.assign(construct(constructed, args, frame), { origin: call })];
-      if (target.kind === 'function') return this.invoke(target, args, frame);
-      if (target.kind === 'external') return callExternal(this, target, call, frame, args);
-      if (target.kind === 'open') return [inside(target, '()')];
-      return isNullish(target) ? [] : [target === GAVE_UP ? target : UNKNOWN];
+    const { links, externals, expansions, opaque } = invocation;
+    const own = this.#results(invocation, frame);
+    if (links.some(({ args }) => args) && externals.length + expansions.length === 0)
+      return opaque ? [...own, UNKNOWN] : own;
+
+    const receivers =
+      callee.kind === 'member' && isValueMethod(callee.name)
+        ? this.evaluate(callee.object, frame).filter((value) => !isNullish(value))
+        : [];
+    const byMethod =
+      callee.kind === 'member' ? receivers.map((receiver) => callMethod(this, receiver, call, callee, frame)) : [];
+    const results = [...own, ...gather(byMethod, (values) => values ?? [])];
+    if (byMethod.length > 0 && !byMethod.includes(undefined)) return results;
+
+    const packaged = externals.length > 0 ? this.#packaged(invocation, frame) : [];
+    const known = packaged.map((target) => this.#fromRuntime(target) ?? callBuiltin(this, target, call, frame));
+    if (known.length > 0 && !known.includes(undefined)) return [...results, ...gather(known, (values) => values ?? [])];
+    const modelled = this.modelled(call, frame);
+    const isPlain = expansions.length === 0 || externals.some(({ isResult }) => isResult);
+    const made = isPlain
+      ? packaged.map((target): External => ({
+          ...target,
+          name: `${target.name}()`,
+          made: { call, frame, callee: target },
+          origin: call,
+        }))
+      : [];
+    // A wrapper from a package stands for the function that it is handed, and a computed import for its module.
+    const tokens = made.length > 0 && invocation.result ? this.graph.solver.tokensOf(invocation.result) : [];
+    const handed = valuesOfTokens(
+      this,
+      tokens.filter(({ kind }) => kind === 'closure' || kind === 'module'),
+      frame,
+    );
+    const all = [...results, ...modelled, ...made, ...handed];
+    return all.length === 0 || (opaque && expansions.length === 0 && made.length === 0) ? [...all, UNKNOWN] : all;
+  }
+
+  /** What a call calls in packages. Only for a method of a result does it matter how that was made. */
+  #packaged({ call, externals }: Invocation, frame: Frame): External[] {
+    const isPlain = externals.every(
+      ({ isResult, isWatched, module }) => !(isResult && isWatched) && module !== 'process',
+    );
+    if (isPlain) return externals.map(({ module, name }) => ({ kind: 'external', module, name }));
+    return gather(this.evaluate(call.callee, frame), (value) => (value.kind === 'external' ? value : []));
+  }
+
+  #fromRuntime({ module, name }: External): Value[] | undefined {
+    const { level, canSpawn } = this.assumed;
+    if (module !== RUNTIME || level === undefined) return undefined;
+    if (name === 'currentDepth' || name === 'nextDepth') return this.#level(level + Number(name === 'nextDepth'));
+    if (name !== 'canSpawn') return undefined;
+    this.use(Uses.canSpawn);
+    return [canSpawn === undefined ? UNKNOWN : constant(canSpawn)];
+  }
+
+  /** What the project's functions give for a call. */
+  #results(invocation: Invocation, frame: Frame): Value[] {
+    const { call, result } = invocation;
+    return gather(edgesOf(invocation), (edge): Value[] => {
+      if (!edge.args) return [];
+      let isRecursion = false;
+      for (let outer: Frame | undefined = frame; outer; outer = outer.caller)
+        isRecursion ||= outer.activation === edge.to;
+      const isTooDeep = isRecursion || frame.depth >= MAX_CALL_DEPTH;
+      const inner = isTooDeep
+        ? this.frames.closed(edge.to, frame.hops + 1)
+        : this.frames.enter(edge, frame, frame.depth + 1);
+      if (call.form !== 'new') return this.#returned(inner);
+      const made = result ? this.graph.solver.tokensOf(result) : [];
+      return gather(made, (token) =>
+        token.kind === 'instance' && token.of.fn === edge.to.fn && (token.isActive || !token.twin)
+          ? { kind: 'instance', token, frame: inner, origin: call }
+          : [],
+      );
     });
   }
 
-  /** What is called when this expression is. A CommonJS module may be a function. */
-  callees(callee: Expr, frame: Frame): Value[] {
-    return gather(this.evaluate(callee, frame), (value) => {
-      if (value.kind === 'object' && value.base) return value.base;
-      return value.kind === 'module'
-        ? this.held(value.file.commonjs, value.frame).map((whole) => (whole.kind === 'object' && whole.base) || whole)
-        : value;
-    });
-  }
-
-  #operation(expr: Operation, frame: Frame): Value[] {
-    const { operator, operands } = expr;
-    const operand = (position: number): Value[] =>
-      valuesOf(this, operands[position] && { expr: operands[position], frame });
-    switch (operator) {
-      case '?:': {
-        const test = isPlain(operands[0]) ? operand(0) : [];
-        return [...(test.length > 0 && test.every(isFalsy) ? [] : operand(1)), ...(isCertain(test) ? [] : operand(2))];
-      }
-      case '&&':
-        return [...operand(0).filter(isFalsy), ...operand(1)];
-      case '||':
-      case '??': {
-        const left = operand(0);
-        const kept = left.filter((value) => !(operator === '??' ? isNullish(value) : isFalsy(value)));
-        return kept.length === left.length && kept.length > 0 && !kept.some(isOpaque) ? kept : [...kept, ...operand(1)];
-      }
-      case '|':
-        return [...operand(0), ...operand(1)];
-      case '+': {
-        const values = operands.flatMap((_, position) => operand(position));
-        const isSum =
-          operands.length === 1 || (!values.some(isText) && values.some((value) => value.kind === 'constant'));
-        if (!isSum) return this.#concatenate(expr, operands, frame);
-      }
-    }
-    return [{ kind: 'unknown', source: { expr, frame } }];
+  #returned(frame: Frame): Value[] {
+    const { exits } = frame.activation.fn;
+    return this.#memo.remember(exits, frame, () =>
+      gather(exits, ({ value, path }) => {
+        if (exits.length > 1 && this.isRuledOut(path, frame)) return [];
+        return value ? this.evaluate(value, frame) : ABSENT;
+      }),
+    );
   }
 }
 
-function memoryLabel({ spec }: ConfiguredSymbol): Label {
-  return { kind: 'label', label: 'memory', name: splitSpec(spec)[1] ?? spec };
-}
-
-/** A test is worth evaluating only when it is a variable, such as a flag that a caller sets. */
-const isPlain = (test: Expr | undefined): boolean =>
-  test?.kind === 'ref' && test.binding.assignments.every(({ value }) => value.kind !== 'call');
-
-const isFalsy = (value: Value): boolean => value.kind === 'constant' && !value.value;
-
-/** Only constants decide a branch: an object may come from a list that turns out empty. */
-const isCertain = (values: Value[]): boolean =>
-  values.length > 0 && values.every((value) => value.kind === 'constant' && value.value === true);
+const localStores = new WeakMap<IR.Binding, IR.Store[]>();

@@ -1,6 +1,7 @@
 // What names say about values that cannot be computed.
 import type { Global, Member, Ref } from '../ir/nodes.js';
-import { valuesOf, type Evaluation } from './context.js';
+import type { Evaluator } from './evaluator.js';
+import { valuesOf } from './slots.js';
 import { isNullish, isOpaque, type Label, type Value } from './values.js';
 
 const HISTORY =
@@ -11,7 +12,7 @@ const CONVERSATION = /(?:conversation|chat|session|thread)$/i;
 const HANDLER = /^(?:execute|handler|func)$/;
 const TEMP = /^(?:tempDir|TMPDIR|RUNNER_TEMP)$/;
 
-export function labelByName(ev: Evaluation, expr: Ref | Member | Global, values: Value[]): Label | undefined {
+export function labelByName(ev: Evaluator, expr: Ref | Member | Global, values: Value[]): Label | undefined {
   const name = expr.kind === 'ref' ? expr.binding.name : expr.name;
   if (!MAY_BE_LABELLED.test(name)) return undefined;
   if (expr.kind === 'member' && TEMP.test(name) && values.every(isOpaque)) {
@@ -33,10 +34,10 @@ function holdsConversation({ object }: Member): boolean {
     return CONVERSATION.test(object.name) || object.name === 'state';
   if (object.kind !== 'ref') return false;
   let { binding } = object;
-  const source = binding.assignments[0]?.value;
-  if (binding.name === '' && source?.kind === 'ref') binding = source.binding;
+  let source = binding.assignments[0]?.value;
+  if (binding.name === '' && source?.kind === 'ref') source = (binding = source.binding).assignments[0]?.value;
   const { fn } = binding;
-  return CONVERSATION.test(binding.name) || (HANDLER.test(fn.name) && fn.params.indexOf(binding) > 0);
+  return CONVERSATION.test(binding.name) || (HANDLER.test(fn.name) && source?.kind === 'param' && source.index > 0);
 }
 
 function isGraphState(value: Value): boolean {
@@ -48,11 +49,11 @@ function mayBeList(value: Value): boolean {
 }
 
 /** A bare "history" may be of prices or of commits, so what it visibly holds must look like messages. */
-function mayBeMessages(ev: Evaluation, value: Value): boolean {
+function mayBeMessages(ev: Evaluator, value: Value): boolean {
   if (value.kind !== 'list') return isOpaque(value);
   return value.items.every((item) =>
     valuesOf(ev, item).some((element) =>
-      element.kind === 'object' ? element.entries.some(({ key }) => key === 'role') : mayBeList(element),
+      element.kind === 'object' ? element.parts.some(({ key }) => key === 'role') : mayBeList(element),
     ),
   );
 }

@@ -1,195 +1,227 @@
 // Reading a property or an element out of a value.
 import path from 'node:path';
-import type { Expr, SourceFile } from '../ir/nodes.js';
-import { canonicalSpecifier } from '../models/spawners.js';
+import { entriesOf, isReplaced, nativeOf, type Allocation, type Token } from '../graph/tokens.js';
+import { anyProperty, unknown } from '../ir/implied.js';
+import type { Expr, Store } from '../ir/nodes.js';
+import { MAX_ACCESS_PATH, MAX_SPREADS, MAX_VALUES } from '../limits.js';
 import { addNew, gather } from '../maps.js';
-import { instanceMember, staticMember } from '../graph/classes.js';
-import { valuesOf, type Evaluation } from './context.js';
-import { itemAt } from './lists.js';
-import { hasHole } from './texts.js';
+import { Uses, type Evaluator } from './evaluator.js';
+import type { Frame } from './frames.js';
+import { knownIn } from './operators.js';
+import { itemAt, slotsOf, valuesOf } from './slots.js';
 import { ABSENT, constant, distinct, GAVE_UP, isNullish, isOpaque, UNKNOWN } from './values.js';
-import type { External, List, Module, ObjectValue, Open, Value } from './values.js';
-
-const MAX_OPEN_PATH = 6;
-const MAX_EXTERNAL_NAME = 200;
-const MAX_SPREADS = 300;
+import type { External, List, Module, Open, Part, Value } from './values.js';
 
 /** The values that one look-up has opened. A variable may be spread into itself. */
-type Opened = Set<Value | SourceFile>;
-
-/** Globals that are also modules. */
-const GLOBAL_MODULES: Partial<Record<string, string>> = { process: 'process', Bun: 'bun' };
-const GLOBAL_OBJECT = /^(?:globalThis|global|window|self)$/;
+type Opened = Set<unknown>;
 
 export const toPosix = (file: string): string => file.replaceAll('\\', '/');
 
-export function memberOf(ev: Evaluation, value: Value, name: string, origin?: Expr, opened?: Opened): Value[] {
-  switch (value.kind) {
-    case 'object':
-      return bindTo(ev, value, objectMember(ev, value, name, opened));
+/** The value of a token, made in or seen from a frame. */
+function valueOfToken(ev: Evaluator, token: Token, frame: Frame): Value[] {
+  switch (token.kind) {
+    case 'literal':
+      return ev.evaluate(token.node, ev.frames.of(token.activation, frame));
+    case 'closure':
+      return [{ kind: 'function', fn: token.fn, token, frame }];
     case 'instance':
-      return orUnknown(bindTo(ev, value, instanceMember(ev, value, name)), name);
-    case 'class':
-      return orUnknown(bindTo(ev, value, staticMember(ev, value, name)), name);
+      return [{ kind: 'instance', token, frame }];
+    case 'module':
+      return [{ kind: 'module', file: token.file }];
+    case 'external':
+      return [{ kind: 'external', module: token.module, name: token.name }];
+    default:
+      return [UNKNOWN];
+  }
+}
+
+export const valuesOfTokens = (ev: Evaluator, tokens: readonly Token[], frame: Frame): Value[] =>
+  gather(tokens, (token) => (isReplaced(token) ? [] : valueOfToken(ev, token, frame)));
+
+/** What is stored on a token, in the order of the source. */
+export function storedOn(ev: Evaluator, token: Token, frame: Frame, name?: string): Part[] {
+  const own = isReplaced(token) && 'twin' in token ? token.twin : token;
+  const parts: (Part & { store: Store })[] = [];
+  for (const { store, activation } of own?.properties ?? []) {
+    if (!activation.isLive || (name !== undefined && typeof store.key === 'string' && store.key !== name)) continue;
+    const home = ev.frames.of(activation, frame);
+    if (parts.some((part) => part.store === store && part.frame === home) || ev.isRuledOut(store.path, home)) continue;
+    if (parts.push({ key: store.key, expr: store.value, frame: home, isStored: true, store }) > MAX_VALUES) break;
+  }
+  return parts.sort(({ store: a }, { store: b }) =>
+    a.file === b.file ? a.start - b.start : a.file.name < b.file.name ? -1 : 1,
+  );
+}
+
+export function partsOf(ev: Evaluator, token: Allocation, frame: Frame, name?: string): Part[] {
+  const home = ev.frames.of(token.activation, frame);
+  const written = entriesOf(token).map(({ key, value }) => ({
+    key: typeof key === 'string' ? key.replace(/^get /, '') : key,
+    expr: value,
+    frame: home,
+    isStored: false,
+  }));
+  return token.properties ? [...written, ...storedOn(ev, token, frame, name)] : written;
+}
+
+export function memberOf(ev: Evaluator, value: Value, name: string, origin?: Expr, opened?: Opened): Value[] {
+  switch (value.kind) {
+    case 'object': {
+      if (opened && !addNew(opened, value)) return [ABSENT];
+      if (opened && opened.size > MAX_SPREADS) return [GAVE_UP];
+      return lookUp(ev, value.parts, value.base, name, opened ?? new Set([value]));
+    }
+    case 'function':
+    case 'instance': {
+      if (opened && !addNew(opened, value.token)) return [ABSENT];
+      const own = lookUp(
+        ev,
+        partsOf(ev, value.token, value.frame, name),
+        undefined,
+        name,
+        opened ?? new Set([value.token]),
+      );
+      if (own.some((each) => each !== ABSENT)) return own.filter((each) => each !== ABSENT);
+      const { solver, pointsTo } = ev.graph;
+      const inherited = solver.tokensOf(pointsTo.heap.load(value.token.home, name));
+      return inherited.length > 0 ? valuesOfTokens(ev, inherited, value.frame) : [UNKNOWN];
+    }
     case 'module':
       return moduleMember(ev, value, name, origin, opened);
     case 'external':
-      return [externalMember(value, name, origin)];
+      return externalMember(ev, value, name, origin);
     case 'open':
       return [inside(value, name)];
     case 'label':
       return [];
     case 'list':
-      return /^\d+$/.test(name) ? elementsOf(ev, value, [constant(Number(name))]) : [{ kind: 'unknown', name }];
+      return /^\d+$/.test(name) ? elementsOf(ev, value, [constant(Number(name))]) : [UNKNOWN];
     case 'constant':
       // A URL is kept as its path.
       if (name === 'href' || name === 'pathname') return [value];
       return isNullish(value) ? [ABSENT] : [UNKNOWN];
     default:
-      return [value === GAVE_UP ? value : { kind: 'unknown', name }];
+      return [value === GAVE_UP ? value : UNKNOWN];
   }
 }
 
-export function membersOf(ev: Evaluation, values: Value[], ...names: string[]): Value[] {
+export function membersOf(ev: Evaluator, values: Value[], ...names: string[]): Value[] {
   return names.reduce((owners, name) => gather(owners, (owner) => memberOf(ev, owner, name)), values);
 }
 
-export function inside(open: Open, step: string): Open {
-  return open.path.length < MAX_OPEN_PATH ? { ...open, path: [...open.path, step] } : open;
-}
+const inside = (open: Open, step: string): Value =>
+  open.path.length < MAX_ACCESS_PATH ? { ...open, path: [...open.path, step] } : GAVE_UP;
 
-export function globalValue(name: string, origin: Expr): Value {
-  if (name === '__dirname') return constant(toPosix(path.dirname(origin.file.name)), origin);
-  if (name === '__filename') return constant(toPosix(origin.file.name), origin);
-  const module = GLOBAL_MODULES[name];
-  return module ? { kind: 'external', module, name: '', origin } : { kind: 'external', module: '', name, origin };
-}
-
-export function packageValue(specifier: string): External {
-  return { kind: 'external', module: canonicalSpecifier(specifier), name: '' };
-}
-
-function externalMember(value: External, name: string, origin: Expr | undefined): Value {
-  if (value.name === '' && name === 'default') return value;
-  if (name === 'sep' && value.module.startsWith('path')) return constant('/', origin);
-  if (origin && value.module === '') {
-    if (GLOBAL_OBJECT.test(value.name)) return globalValue(name, origin);
-    if (value.name === 'import.meta' && /^dir(?:name)?$/.test(name)) return globalValue('__dirname', origin);
-    if (value.name === 'import.meta' && /^(?:url|filename)$/.test(name)) return globalValue('__filename', origin);
+export function externalMember(ev: Evaluator, owner: External, key: string, origin: Expr | undefined): Value[] {
+  const language = origin?.file.language ?? ev.graph.pointsTo.anyTop().fn.file.language;
+  const { module, name } = language.memberOf(owner, key);
+  if (key === 'sep' && module.startsWith('path')) return [constant('/', origin)];
+  if (module === 'process' && name === `env.${ev.policy.config.depth.env}`) {
+    const level = ev.inheritedLevel();
+    if (level) return level;
   }
-  const isEnvironment = name === 'env' && ['bun', 'Deno', 'import.meta'].includes(value.module + value.name);
-  if (isEnvironment) return { kind: 'external', module: 'process', name, origin };
-  // Of a long chain of builder calls, the first and the last say what it is.
-  const owner = value.name.length > MAX_EXTERNAL_NAME ? value.name.replace(/\..*\./, '.') : value.name;
-  return { ...value, name: owner ? `${owner}.${name}` : name, origin };
+  if (origin && module === '') {
+    if (/^(?:__dirname|import\.meta\.dir(?:name)?)$/.test(name))
+      return [constant(toPosix(path.dirname(origin.file.name)), origin)];
+    if (/^(?:__filename|import\.meta\.(?:url|filename))$/.test(name))
+      return [constant(toPosix(origin.file.name), origin)];
+    const global =
+      owner.name === '' && !language.isBuiltin({ module, name })
+        ? ev.graph.pointsTo.heap.external(language, owner)
+        : undefined;
+    const stored = global ? storedOn(ev, global, ev.frames.closed(ev.graph.top(origin.file)), key) : [];
+    const values = gather(stored, (part) => (part.key === key ? valuesOf(ev, part) : []));
+    if (values.length > 0) return values;
+  }
+  const steps = name.split('.');
+  if (steps.length > MAX_ACCESS_PATH) steps.splice(1, steps.length - 3);
+  return [{ ...owner, module, name: steps.join('.'), origin }];
 }
-
-/** Runs getters, and gives methods their `this`. */
-export function bindTo(ev: Evaluation, self: Value, values: Value[]): Value[] {
-  if (!values.some(({ kind }) => kind === 'function')) return values;
-  return gather(values, (value) => {
-    if (value.kind !== 'function') return value;
-    const method = value.fn.owner && !value.self ? { ...value, self } : value;
-    return value.fn.isGetter ? ev.invoke(method, [], value.frame) : method;
-  });
-}
-
-const orUnknown = (values: Value[], name: string): Value[] =>
-  values.length > 0 ? values : [{ kind: 'unknown', name }];
 
 /** The names that a key may stand for, or undefined when it could be any. */
-export function namesOf(values: Value[]): string[] | undefined {
-  const names = gather(values, (value) => (value.kind === 'constant' ? String(value.value) : []));
-  return names.length === values.length && !names.some((name) => hasHole(name)) ? names : undefined;
-}
+export const namesOf = (values: Value[]): string[] | undefined => knownIn(values)?.map(String);
 
-function objectMember(ev: Evaluation, object: ObjectValue, name: string, opened: Opened | undefined): Value[] {
-  if (opened && !addNew(opened, object)) return [ABSENT];
-  if (opened && opened.size > MAX_SPREADS) return [GAVE_UP];
-  const { entries, frame, base } = object;
-  const within = (source: Value): Value[] => memberOf(ev, source, name, undefined, (opened ??= new Set([object])));
+function lookUp(ev: Evaluator, parts: Part[], base: Value | undefined, name: string, opened: Opened): Value[] {
+  const within = (source: Value): Value[] => memberOf(ev, source, name, undefined, opened);
   const found: Value[] = [];
-  for (let index = entries.length - 1, entry; (entry = entries[index]); index--) {
-    const { key, value, owner } = entry;
+  for (let at = parts.length - 1, part; (part = parts[at]); at--) {
+    const { key, expr, frame, isStored } = part;
     if (key === name) {
-      found.push(...ev.evaluate(value, frame));
-      if (owner.kind === 'object' && entry.start < owner.end && entry.start >= owner.start) return found;
+      // What a getter gives is added where the property is read.
+      if (expr.kind !== 'function' || !expr.accessor) for (const value of valuesOf(ev, part)) found.push(value);
+      if (!isStored) return found;
     } else if (key === undefined) {
-      const sources = ev.evaluate(value, frame).filter((source) => source !== base);
+      const sources = valuesOf(ev, part).filter((source) => source !== base);
       const values = gather(sources, (source) => (source.kind === 'constant' ? ABSENT : within(source)));
-      found.push(...distinct(values).filter((each) => each !== ABSENT));
-      if (values.length > 0 && !values.some((each) => each === ABSENT || isOpaque(each))) return found;
-    } else if (
-      typeof key !== 'string' &&
-      (namesOf(ev.evaluate(key, frame))?.includes(name) ?? owner.kind === 'binding')
-    ) {
-      found.push(...ev.evaluate(value, frame));
+      for (const value of distinct(values)) if (value !== ABSENT) found.push(value);
+      if (!isStored && values.length > 0 && !values.some((each) => each === ABSENT || isOpaque(each))) return found;
+    } else if (typeof key !== 'string' && (namesOf(ev.evaluate(key, frame))?.includes(name) ?? isStored)) {
+      for (const value of valuesOf(ev, part)) found.push(value);
     }
   }
   return [...found, ...(base ? within(base) : [ABSENT])];
 }
 
 function moduleMember(
-  ev: Evaluation,
-  { file, frame }: Module,
+  ev: Evaluator,
+  { file }: Module,
   name: string,
-  origin: Expr | undefined,
+  origin?: Expr,
   opened: Opened = new Set(),
 ): Value[] {
-  const binding = ev.exports.find(file, name);
-  if (binding) return ev.held(binding, frame);
+  const { modules } = ev.graph.pointsTo;
+  const binding = modules.find(file, name);
+  if (binding) return ev.held(binding);
   if (!addNew(opened, file)) return [];
-  const { commonjs, packages } = ev.exports.of(file);
-  const wholes = gather(commonjs, (exported) => ev.held(exported, frame));
-  const found = gather(wholes, (whole) => memberOf(ev, whole, name, origin, opened)).filter(
-    (value) => value !== ABSENT,
-  );
-  if (name === 'default') return orUnknown([...found.filter((value) => !isOpaque(value)), ...wholes], name);
+  const { commonjs, packages } = modules.exportsOf(file);
+  const wholes = gather(commonjs, (exported) => ev.held(exported));
+  const found = gather(wholes, (whole) =>
+    whole.kind === 'function' && name === 'default' ? [] : memberOf(ev, whole, name, origin, opened),
+  ).filter((value) => value !== ABSENT);
+  if (name === 'default' && wholes.length > 0) return [...found.filter((value) => !isOpaque(value)), ...wholes];
   if (found.length > 0) return found;
-  return orUnknown(
-    packages.map(({ specifier }) => externalMember(packageValue(specifier), name, origin)),
-    name,
+  const starred = gather(packages, (node) =>
+    membersOf(ev, ev.evaluate(node, ev.frames.closed(ev.graph.top(node.file))), name),
   );
+  return starred.length > 0 ? starred : [UNKNOWN];
 }
 
 /** What `value[key]` may be. With no keys it is any element or property. */
 export function elementsOf(
-  ev: Evaluation,
+  ev: Evaluator,
   value: Value,
   keys?: Value[],
   origin?: Expr,
   opened: Opened = new Set(),
 ): Value[] {
   if (!addNew(opened, value)) return [];
-  if (opened.size > MAX_SPREADS) return [GAVE_UP];
+  if (opened.size > MAX_VALUES) return [GAVE_UP];
   if (value.kind === 'list') return listElements(ev, value, keys, opened);
   const names = keys && namesOf(keys);
+  if (names && value.kind === 'object' && value.parts.length > names.length) ev.use(Uses.choice);
   if (names) return gather(names, (name) => memberOf(ev, value, name, origin));
   const all = (inner: Value): Value[] => elementsOf(ev, inner, undefined, origin, opened);
   // A key that a caller decides is worth asking the callers about.
-  const openKeys = keys?.filter((key) => key.kind === 'open').map((key) => inside(key, '[]')) ?? [];
+  const openKeys = gather(keys ?? [], (key) => (key.kind === 'open' ? inside(key, '[]') : []));
   switch (value.kind) {
     case 'object': {
       // A key that is deleted, or left out of a rest pattern, is set to undefined.
-      const removed = value.entries.flatMap(({ key, value: item }) =>
-        typeof key === 'string' && item.kind === 'literal' && item.value === undefined ? key : [],
+      const removed = gather(value.parts, ({ key, expr, isStored }) =>
+        !isStored && typeof key === 'string' && expr.kind === 'literal' && expr.value === undefined ? key : [],
       );
+      if (removed.length > 0) ev.use(Uses.choice);
+      const kept = (parts: Part[]): Part[] => parts.filter(({ key }) => !removed.includes(key as string));
       const rest = (inner: Value): Value[] =>
-        all(
-          inner.kind === 'object' && removed.length > 0
-            ? { ...inner, entries: inner.entries.filter(({ key }) => !removed.includes(key as string)) }
-            : inner,
-        );
-      const own = gather(value.entries, ({ key, value: item }) => {
-        const values = ev.evaluate(item, value.frame);
-        return key === undefined ? gather(values, rest) : values;
-      });
+        all(inner.kind === 'object' && removed.length > 0 ? { ...inner, parts: kept(inner.parts) } : inner);
+      const own = gather(value.parts, (part) =>
+        part.key === undefined ? gather(valuesOf(ev, part), rest) : valuesOf(ev, part),
+      );
       return [...own, ...(value.base ? rest(value.base) : []), ...openKeys];
     }
     case 'module': {
-      const { named, commonjs } = ev.exports.of(value.file);
-      const wholes = gather(commonjs, (binding) => ev.held(binding, value.frame));
-      return [...gather([...named.values()], (binding) => ev.held(binding, value.frame)), ...gather(wholes, all)];
+      const { named, commonjs } = ev.graph.pointsTo.modules.exportsOf(value.file);
+      const wholes = gather(commonjs, (binding) => ev.held(binding));
+      return [...gather([...named.values()], (binding) => ev.held(binding)), ...gather(wholes, all)];
     }
     case 'open':
       return [inside(value, '[]')];
@@ -200,15 +232,32 @@ export function elementsOf(
   }
 }
 
-function listElements(ev: Evaluation, { items, base }: List, keys: Value[] | undefined, opened: Opened): Value[] {
+/** What a loop takes from a value. Anything but a collection stands for itself, as it does for `concat`. */
+export function iterate(ev: Evaluator, value: Value): Value[] {
+  if (value.kind === 'object' && value.token?.kind === 'literal' && nativeOf(value.token) === 'map') {
+    const { node } = value.token;
+    return [{ kind: 'list', items: slotsOf([unknown(node), anyProperty(node)], value.frame) }];
+  }
+  if (value.kind === 'object' || value.kind === 'instance') return [value, UNKNOWN];
+  return value.kind === 'function' || (value.kind === 'constant' && !isNullish(value))
+    ? [value]
+    : elementsOf(ev, value);
+}
+
+function listElements(ev: Evaluator, { items, isChanged }: List, keys: Value[] | undefined, opened: Opened): Value[] {
   const [key] = keys ?? [];
-  if (keys?.length === 1 && key?.kind === 'constant' && typeof key.value === 'number' && !base) {
-    const item = itemAt(ev, items, key.value);
+  if (keys?.length === 1 && key?.kind === 'constant' && typeof key.value === 'number' && !isChanged) {
+    const item = items.some(({ expr }) => expr.kind === 'spread') ? undefined : itemAt(ev, items, key.value);
     if (item) return valuesOf(ev, item);
   }
-  const all = (inner: Value): Value[] => elementsOf(ev, inner, undefined, undefined, opened);
-  const own = gather(items, (item) =>
+  const all = (inner: Value): Value[] =>
+    inner.kind === 'list'
+      ? elementsOf(ev, inner, undefined, undefined, opened)
+      : inner.kind === 'object' && !inner.token?.properties
+        ? [inner]
+        : iterate(ev, inner);
+  const values = gather(items, (item) =>
     item.expr.kind === 'spread' ? gather(valuesOf(ev, item), all) : valuesOf(ev, item),
   );
-  return base ? [...own, ...all(base)] : own;
+  return keys ? [...values, ABSENT] : values;
 }

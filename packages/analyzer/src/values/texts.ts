@@ -1,5 +1,6 @@
+import { MAX_SPELLINGS, MAX_TEXT_LENGTH } from '../limits.js';
 import { gather } from '../maps.js';
-import { constant, isInert, isNullish, UNKNOWN, type Slot, type Value } from './values.js';
+import { constant, isNullish, isText, type Slot, type Value } from './values.js';
 
 /** A part of a string that is not known. */
 export interface Hole {
@@ -13,36 +14,24 @@ export interface Hole {
 export const HOLE = '\uFDD0\\d+\uFDD1';
 const HOLES = /\uFDD0(\d+)\uFDD1/g;
 
-const MAX_SPELLINGS = 24;
-const MAX_LENGTH = 200_000;
-
 /** Strings with holes. They stay plain strings, so path functions, patterns and the shell parser all work on them. */
 export class Texts {
-  readonly #holes: (Hole & { isSettled: boolean })[] = [];
+  readonly #holes: Hole[] = [];
 
   hole(hole: Hole): string {
-    const isSettled = hole.values.every((value) =>
-      value.kind === 'constant' ? this.isSettled(String(value.value)) : isInert(value) || isMeasure(value),
-    );
-    return `\uFDD0${this.#holes.push({ ...hole, isSettled }) - 1}\uFDD1`;
+    return `\uFDD0${this.#holes.push(hole) - 1}\uFDD1`;
   }
 
-  /** Whether no caller could fill one of its holes. */
-  isSettled(text: string): boolean {
-    return this.holesIn(text).every(({ isSettled }) => isSettled);
+  /** The values behind the holes of some texts, and behind the holes of those. */
+  valuesBehind(texts: string[]): Set<Value> {
+    const values = new Set<Value>(texts.map((text) => constant(text)));
+    for (const value of values)
+      if (isText(value))
+        for (const hole of this.holesIn(value.value)) for (const inner of hole.values) values.add(inner);
+    return values;
   }
 
-  /** The same text, with unknowns for what a caller could have filled in. */
-  close(text: string): string {
-    if (this.isSettled(text)) return text;
-    return text.replace(HOLES, (placeholder) => {
-      const [hole] = this.holesIn(placeholder);
-      if (!hole || hole.isSettled) return placeholder;
-      return this.hole({ slot: hole.slot, values: [UNKNOWN, ...hole.values.filter(isInert)] });
-    });
-  }
-
-  holesIn(text: string): (Hole & { isSettled: boolean })[] {
+  holesIn(text: string): Hole[] {
     const holes = [];
     for (let at = text.indexOf('\uFDD0'); at !== -1; at = text.indexOf('\uFDD0', at + 1)) {
       const hole = this.#holes[Number.parseInt(text.slice(at + 1, at + 12))];
@@ -65,7 +54,7 @@ export class Texts {
     let picks: string[][] = [[]];
     for (const { spellings, slot } of parts) {
       const fits =
-        picks.length * spellings.length <= MAX_SPELLINGS && spellings.every((text) => text.length < MAX_LENGTH);
+        picks.length * spellings.length <= MAX_SPELLINGS && spellings.every((text) => text.length < MAX_TEXT_LENGTH);
       const options = fits ? spellings : [this.hole({ values: spellings.map((text) => constant(text)), slot })];
       const [only] = options;
       if (options.length === 1 && only !== undefined) for (const pick of picks) pick.push(only);
@@ -78,7 +67,3 @@ export class Texts {
 export const hasHole = (text: string): boolean => text.includes('\uFDD0');
 export const isHole = (text: string): boolean => /^\uFDD0\d+\uFDD1$/.test(text);
 export const fillHoles = (text: string, filler: string): string => text.replace(HOLES, filler);
-
-/** What Node itself computes, such as a time or a random id. */
-const isMeasure = (value: Value): boolean =>
-  value.kind === 'external' && (value.module === '' || value.module === 'crypto');

@@ -1,5 +1,8 @@
 // What an expression may evaluate to. An evaluation gives a list of these, one for each possibility.
-import type { Call, Class, Entry, Expr, Fn, Primitive, SourceFile } from '../ir/nodes.js';
+import type { Activation, Allocation, Closure as ClosureToken } from '../graph/tokens.js';
+import type { Call, Expr, Fn, Primitive, SourceFile } from '../ir/nodes.js';
+import { MAX_VALUES } from '../limits.js';
+import type { Frame } from './frames.js';
 
 /** An expression, and the calls under which to read it. */
 export interface Slot {
@@ -7,24 +10,7 @@ export interface Slot {
   frame: Frame;
 }
 
-/** One call of a function. The base frame is no call at all: there every parameter is open. */
-export interface Frame {
-  fn: Fn | undefined;
-  /** Undefined when a library makes the call. */
-  args: Slot[] | undefined;
-  self: Value | undefined;
-  /** The frame in which the function was made. */
-  outer: Frame | undefined;
-  /** The frame that is evaluating this call's result. */
-  caller: Frame | undefined;
-  base: Frame;
-  /** In a base frame: arguments for functions that are not on the stack, such as a constructor. */
-  sides: Map<Fn, Expr[] | undefined> | undefined;
-  memo: Map<object, Value[]>;
-}
-
-export type Value =
-  Constant | ObjectValue | List | Closure | ClassValue | Instance | Module | External | Open | Label | Unknown;
+export type Value = Constant | ObjectValue | List | Closure | Instance | Module | External | Open | Label | Unknown;
 
 /** A string may hold placeholders for the parts that are not known: see `Texts`. */
 export interface Constant {
@@ -33,49 +19,51 @@ export interface Constant {
   origin?: Expr;
 }
 
+/** A property that an object is written with, or that is stored on it. A spread has no key. */
+export interface Part extends Slot {
+  key: string | Expr | undefined;
+  isStored: boolean;
+}
+
+/** An object or a Map. */
 export interface ObjectValue {
   kind: 'object';
-  entries: Entry[];
+  parts: Part[];
   frame: Frame;
-  /** What the entries were set on. */
+  token?: Allocation;
+  /** What the parts were stored on. */
   base?: Value;
   origin?: Expr;
 }
 
-/** An array, a Set, or a Map as its pairs. */
+/** An array or a Set. */
 export interface List {
   kind: 'list';
   items: Slot[];
-  /** What the items were added to. */
-  base?: Value;
+  token?: Allocation;
+  /** Items are added or moved after it is made, so their count and their places are not known. */
+  isChanged?: boolean;
 }
 
-export interface Closure {
+/** A function or a class. */
+interface Closure {
   kind: 'function';
   fn: Fn;
-  frame: Frame;
-  self?: Value;
-}
-
-export interface ClassValue {
-  kind: 'class';
-  node: Class;
+  token: ClosureToken;
   frame: Frame;
 }
 
-export interface Instance {
+interface Instance {
   kind: 'instance';
-  node: Class;
-  /** The constructor's call, when it was seen. Otherwise the instance may be of a subclass. */
-  construction: Frame | undefined;
-  origin?: Expr;
+  token: Allocation;
+  /** The constructor's call, when it was seen. */
   frame: Frame;
+  origin?: Expr;
 }
 
 export interface Module {
   kind: 'module';
   file: SourceFile;
-  frame: Frame;
 }
 
 /** Something from a package, or with no module a global. `name` is dotted, with "()" for a call's result. */
@@ -91,6 +79,7 @@ export interface External {
 /** A parameter, or something inside one, that only a caller can decide. */
 export interface Open {
   kind: 'open';
+  activation: Activation;
   fn: Fn;
   index: number;
   path: string[];
@@ -106,8 +95,6 @@ export interface Label {
 
 export interface Unknown {
   kind: 'unknown';
-  /** The property that it was read from. */
-  name?: string;
   /** The operation that computes it. */
   source?: Slot;
 }
@@ -115,6 +102,8 @@ export interface Unknown {
 export const UNKNOWN: Unknown = { kind: 'unknown' };
 /** The evaluation ran past its limits. */
 export const GAVE_UP: Unknown = { kind: 'unknown' };
+/** What is being computed already, further out. */
+export const CYCLE: Unknown = { kind: 'unknown' };
 /** A property or argument that is not there. */
 export const ABSENT: Constant = { kind: 'constant', value: undefined };
 
@@ -131,81 +120,42 @@ export function isOpaque(value: Value): value is Open | External | Unknown {
   return value.kind === 'open' || value.kind === 'external' || value.kind === 'unknown';
 }
 
-/** Whether it holds nothing that a caller could change. */
-export function isInert(value: Value): boolean {
-  if (value.kind === 'external') return !value.made || (value.module === '' && value.name.startsWith('JSON.'));
-  return value.kind === 'label' || (value.kind === 'unknown' && !value.source);
-}
-
 export function isExternal(value: Value, module: string, name: string): value is External {
   return value.kind === 'external' && value.module === module && value.name === name;
 }
 
-export function baseFrame(sides?: Frame['sides']): Frame {
-  const none = undefined;
-  const frame = { fn: none, args: none, self: none, outer: none, caller: none, base: none, sides, memo: new Map() };
-  return Object.assign(frame, { base: frame as unknown as Frame });
-}
-
-export function callFrame({ fn, frame, self }: Omit<Closure, 'kind'>, args: Slot[] | undefined, caller?: Frame): Frame {
-  return { fn, args, self, outer: frame, caller, base: frame.base, sides: undefined, memo: new Map() };
-}
-
-/** The call of `fn` that `frame` lies in. */
-export function frameOf(fn: Fn, frame: Frame): Frame | undefined {
-  let current: Frame | undefined = frame;
-  while (current && current.fn !== fn) current = current.outer;
-  return current;
-}
-
-const MAX_POSSIBILITIES = 500;
-const MAX_COPIES = 4;
-
-/** Without repeats. Of the values that one piece of source makes under many calls, only the first few stay. */
+/** Without repeats. Too many are all unknown, so that which ones would stay cannot matter. */
 export function distinct(values: Value[]): Value[] {
-  if (values.length < 2) return values;
-  if (values.length === 2 && values[0]?.kind !== values[1]?.kind) return values;
-  const kept = new Set<Value>();
-  const copies = new Map<unknown, number>();
+  if (values.length < 2 || (values.length === 2 && values[0]?.kind !== values[1]?.kind)) return values;
+  const kept = new Map<unknown, Value>();
   for (const value of values) {
-    if (kept.has(value)) continue;
-    const source = sourceOf(value);
-    const count = copies.get(source) ?? 0;
-    if (count >= (typeof source === 'object' ? MAX_COPIES : 1)) continue;
-    copies.set(source, count + 1);
-    if (kept.add(value).size > MAX_POSSIBILITIES) return [...kept, GAVE_UP];
+    const identity = identityOf(value);
+    if (!kept.has(identity)) kept.set(identity, value);
   }
-  return [...kept];
+  return kept.size > MAX_VALUES ? [GAVE_UP] : [...kept.values()];
 }
 
-function sourceOf(value: Value): unknown {
+function identityOf(value: Value): unknown {
   switch (value.kind) {
     case 'constant':
-      return value === ABSENT ? '\0absent' : (value.value ?? '\0null');
+      return value === ABSENT ? value : (value.value ?? `\0${value.value}`);
     case 'open':
       return `\0${value.fn.start} ${value.fn.end} ${value.index} ${value.path.join('.')}`;
     case 'external':
-      return value.made?.call ?? `\0${value.module}:${value.name}`;
+      return value.made && !value.name.includes('().')
+        ? value.made.call
+        : `\0${value.module}:${value.name}:${value.made?.call.start}`;
     case 'unknown':
-      return value.source?.expr ?? (value === GAVE_UP ? '\0gave up' : `\0?${value.name ?? ''}`);
-    case 'object':
-      return value.entries;
-    case 'list':
-      return value.items.at(-1)?.expr ?? value;
+      return value.source?.expr ?? value;
+    case 'label':
+      return `\0${value.label} ${value.name}`;
     case 'function':
-      return value.fn;
-    case 'class':
+      return value.token;
     case 'instance':
-      return value.node;
+      return value.origin ? value : value.token;
+    case 'module':
+      return value.file;
     default:
       return value;
   }
-}
-
-/** An expression for what the source does implicitly, such as taking each element of a list. */
-export function implied<T extends Expr>(
-  { file, start, end }: Expr,
-  fields: Omit<T, 'file' | 'start' | 'end' | 'into'>,
-): T {
-  return { file, start, end, into: undefined, ...fields } as T;
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { decodeText, type Policy } from '@subagent-doctrine/policy';
-import { MAX_FILE_BYTES } from '../languages/javascript/overflow.js';
+import { MAX_FILE_BYTES } from '../limits.js';
 import { Project } from '../project.js';
 import type { FileError } from '../report.js';
 import { discover, type Listing } from './discover.js';

@@ -1,15 +1,15 @@
 import type * as ES from 'oxc-parser';
-import { canonicalSpecifier, SPAWNER_NAME } from '../../models/spawners.js';
+import { ITERATOR, type Language } from '../../ir/language.js';
 import type * as S from '../../ir/nodes.js';
-import { moduleMention } from '../../ir/nodes.js';
+import { plus } from '../../maps.js';
 
 export interface Scope {
   names: Map<string, S.Binding>;
   parent: Scope | undefined;
 }
 
-/** What `this` means. It is asked for lazily, because a plain function is a class only once it uses `this`. */
-export type Self = { owner: () => S.Class | S.ObjectExpr; isStatic: boolean } | undefined;
+/** What `this` means: the receiver of a function, or in a class's static code the class. */
+export type Self = { of: S.Fn | S.Binding; home?: S.Class; isStatic?: boolean } | undefined;
 
 /** Where the builder is inside the current function. */
 export interface Cursor {
@@ -22,6 +22,10 @@ export interface Cursor {
   isReachable: boolean;
   /** The end of the code that always runs once the current point has. */
   blockEnd: number;
+  /** The paths on which `break` leaves the `switch` around here. */
+  breaks?: (S.Path | undefined)[];
+  /** The list that a generator's `yield` adds to. */
+  yields?: S.Binding;
 }
 
 /** The state of one file's extraction, and the constructors of its nodes. */
@@ -29,12 +33,10 @@ export abstract class Builder {
   readonly file: S.SourceFile;
   scope: Scope = { names: new Map(), parent: undefined };
   at: Cursor;
-  /** The classes made for constructor functions, by the function's variable. */
-  readonly prototypes = new Map<S.Binding, S.Class>();
 
-  constructor(name: string, text: string) {
-    // The summary and its nodes point at each other, so it is filled in afterwards.
-    this.file = { name, text, functions: [] as S.Fn[] } as S.SourceFile;
+  constructor(name: string, text: string, language: Language) {
+    // The file and its nodes point at each other, so it is filled in afterwards.
+    this.file = { name, text, language, functions: [] as S.Fn[] } as S.SourceFile;
     const top = this.newFunction({ start: 0, end: text.length }, '(top level)', undefined);
     this.at = this.cursorIn(top, undefined);
     Object.assign(this.file, {
@@ -44,9 +46,9 @@ export abstract class Builder {
       imports: [],
       topLevel: this.scope.names,
       exports: new Map(),
-      stars: this.binding('*', 'export'),
-      commonjs: this.binding('module.exports', 'export'),
-      mentions: new Map(),
+      stars: [],
+      commonjs: undefined,
+      casts: new Map(),
     });
   }
 
@@ -87,19 +89,19 @@ export abstract class Builder {
     else this.at.path = arms.length === 1 ? arms[0] : { kind: 'join', arms, path: this.at.path };
   }
 
-  binding(name: string, role: S.Binding['role'] = 'variable', fn = this.at.fn): S.Binding {
-    const unset = undefined;
-    return {
-      kind: 'binding',
-      name,
-      role,
-      fn,
-      assignments: [],
-      refs: [],
-      patches: unset,
-      additions: unset,
-      type: unset,
-    };
+  binding(name: string, isExport = false, fn = this.at.fn): S.Binding {
+    return { kind: 'binding', name, isExport, fn, assignments: [], refs: [], type: undefined, declares: undefined };
+  }
+
+  /** `module.exports`, which starts as an empty object. */
+  commonjs(): S.Binding {
+    const { file } = this;
+    if (!file.commonjs) {
+      const [start, end] = [0, 0];
+      file.commonjs = this.binding('module.exports', true, file.top);
+      file.commonjs.assignments.push({ value: this.object({ start, end }), fn: file.top, path: undefined, start, end });
+    }
+    return file.commonjs;
   }
 
   declare(name: string, scope = this.scope): S.Binding {
@@ -118,7 +120,11 @@ export abstract class Builder {
 
   assign(binding: S.Binding, value: S.Expr, start = value.end): void {
     value.into = binding;
-    binding.assignments.push({ value, fn: this.at.fn, start, end: this.at.blockEnd });
+    const { fn, path, blockEnd } = this.at;
+    // What is hoisted holds on every path.
+    const assignment = { value, fn, path: start === 0 ? undefined : path, start, end: blockEnd };
+    binding.assignments = plus(binding.assignments, assignment);
+    if (fn !== binding.fn) fn.outerAssignments.push({ binding, assignment });
   }
 
   /** A nameless variable, for a value that goes to several places. */
@@ -126,13 +132,6 @@ export abstract class Builder {
     const binding = this.binding('');
     this.assign(binding, value, 0);
     return binding;
-  }
-
-  mention<T extends S.Expr>(name: string, node: T): T {
-    const list = this.file.mentions.get(name);
-    if (list) list.push(node);
-    else this.file.mentions.set(name, [node]);
-    return node;
   }
 
   unknown({ start, end }: S.Span): S.Unknown {
@@ -144,24 +143,28 @@ export abstract class Builder {
   }
 
   global({ start, end }: S.Span, name: string): S.Global {
-    return this.mention(name, { kind: 'global', file: this.file, start, end, into: undefined, name });
+    return { kind: 'global', file: this.file, start, end, into: undefined, name };
   }
 
   ref({ start, end }: S.Span, binding: S.Binding): S.Ref {
     const { fn, loop } = this.at;
     const ref: S.Ref = { kind: 'ref', file: this.file, start, end, into: undefined, binding, fn, loop };
-    binding.refs.push(ref);
+    binding.refs = plus(binding.refs, ref);
     return ref;
   }
 
   member({ start, end }: S.Span, object: S.Expr, name: string): S.Member {
     const member: S.Member = { kind: 'member', file: this.file, start, end, into: undefined, object, name };
     object.into = member;
-    return this.mention(name, member);
+    this.at.fn.reads.push(member);
+    return member;
   }
 
   index({ start, end }: S.Span, object: S.Expr, key?: S.Expr): S.Index {
-    return adopt({ kind: 'index', file: this.file, start, end, into: undefined, object, key }, [object]);
+    return adopt(
+      { kind: 'index', file: this.file, start, end, into: undefined, object, key },
+      key ? [object, key] : [object],
+    );
   }
 
   spread({ start, end }: S.Span, value: S.Expr): S.Spread {
@@ -173,7 +176,7 @@ export abstract class Builder {
   }
 
   template({ start, end }: S.Span, parts: S.Expr[]): S.Template {
-    return { kind: 'template', file: this.file, start, end, into: undefined, parts };
+    return adopt({ kind: 'template', file: this.file, start, end, into: undefined, parts }, parts);
   }
 
   operation({ start, end }: S.Span, operator: string, operands: S.Expr[]): S.Operation {
@@ -181,37 +184,38 @@ export abstract class Builder {
   }
 
   object({ start, end }: S.Span): S.ObjectExpr {
-    return { kind: 'object', file: this.file, start, end, into: undefined, entries: [] };
+    return { kind: 'object', file: this.file, start, end, into: undefined, entries: [], native: undefined };
   }
 
-  /** Adds a property to an object literal, or to whatever a variable holds. */
-  addEntry(owner: S.ObjectExpr | S.Binding, { start, end }: S.Span, key: S.Entry['key'], value: S.Expr): void {
-    const entry: S.Entry = { kind: 'entry', start, end, key, value, owner };
+  addEntry(owner: S.ObjectExpr | S.Class, key: S.Entry['key'], value: S.Expr): void {
+    const entry: S.Entry = { kind: 'entry', key, value, owner };
     value.into = entry;
-    (owner.kind === 'object' ? owner.entries : (owner.patches ??= [])).push(entry);
+    if (typeof key === 'object') key.into = entry;
+    owner.entries = plus(owner.entries, entry);
   }
 
-  call({ start, end }: S.Span, callee: S.Expr, args: S.Expr[], form: S.Call['form'] = 'call'): S.Call {
+  store({ start, end }: S.Span, object: S.Expr, key: S.Store['key'], value: S.Expr): void {
+    const { fn, path, loop } = this.at;
+    const store: S.Store = { kind: 'store', file: this.file, start, end, fn, path, loop, object, key, value };
+    object.into = value.into = store;
+    if (typeof key === 'object') key.into = store;
+    fn.stores.push(store);
+  }
+
+  this({ start, end }: S.Span): S.Expr {
+    const of = this.at.self?.of;
+    if (of?.kind !== 'function') return of ? this.ref({ start, end }, of) : this.unknown({ start, end });
+    of.usesThis = true;
+    return { kind: 'this', file: this.file, start, end, into: undefined, fn: of };
+  }
+
+  call({ start, end }: S.Span, callee: S.Expr, args: S.Expr[], form: S.Call['form'] = 'call', self?: S.Expr): S.Call {
     const { file } = this;
     const { fn, path, loop } = this.at;
-    const into = undefined;
-    const call: S.Call = {
-      kind: 'call',
-      file,
-      start,
-      end,
-      into,
-      callee,
-      args,
-      form,
-      fn,
-      path,
-      loop,
-      stores: undefined,
-    };
+    const [into, written] = [undefined, undefined];
+    const call: S.Call = { kind: 'call', file, start, end, into, callee, args, form, self, written, fn, path, loop };
     callee.into = call;
-    fn.calls.push(call);
-    if (callee.kind === 'ref' && SPAWNER_NAME.test(callee.binding.name)) this.mention(callee.binding.name, callee);
+    fn.calls = plus(fn.calls, call);
     return adopt(call, args);
   }
 
@@ -220,13 +224,13 @@ export abstract class Builder {
     const { fn, path, loop } = this.at;
     const node: S.Import = { kind: 'import', file, start, end, into: undefined, specifier, runs, fn, path, loop };
     file.imports.push(node);
-    return specifier.startsWith('.') ? node : this.mention(moduleMention(canonicalSpecifier(specifier)), node);
+    return node;
   }
 
   exit(value?: S.Expr): void {
     const exit: S.Exit = { kind: 'exit', fn: this.at.fn, value, path: this.at.path };
     if (value) value.into = exit;
-    this.at.fn.exits.push(exit);
+    this.at.fn.exits = plus(this.at.fn.exits, exit);
   }
 
   newFunction({ start, end }: S.Span, name: string, parent: S.Fn | undefined): S.Fn {
@@ -241,46 +245,29 @@ export abstract class Builder {
       owner: undefined,
       params: [],
       exits: [],
+      returns: undefined,
       calls: [],
-      isGetter: false,
+      stores: [],
+      reads: [],
+      outerAssignments: [],
+      accessor: undefined,
+      usesThis: false,
       throws: false,
     };
     if (parent) this.file.functions.push(fn);
     return fn;
   }
 
-  newClass({ start, end }: S.Span, name: string, construct: S.Fn): S.Class {
-    const node: S.Class = {
-      kind: 'class',
-      file: this.file,
-      start,
-      end,
-      into: undefined,
-      name,
-      base: undefined,
-      construct,
-      superCall: undefined,
-      members: new Map(),
-      statics: new Map(),
-      selves: [],
-    };
-    construct.owner = node;
-    this.file.classes.push(node);
-    return node;
-  }
-
-  /** The binding of a class's member, made on first use. */
-  field(owner: S.Class, name: string, isStatic: boolean): S.Binding {
-    const table = isStatic ? owner.statics : owner.members;
-    let binding = table.get(name);
-    if (!binding) table.set(name, (binding = this.binding(name, 'member', owner.construct)));
-    return binding;
+  source({ start, end }: S.Span): string {
+    return this.file.text.slice(start, end);
   }
 
   /** A property's name, or its expression when it is computed. */
   key(node: ES.Node, computed: boolean): string | S.Expr {
     if (node.type === 'Literal') return String(node.value);
     if (node.type === 'PrivateIdentifier') return `#${node.name}`;
+    const isIterator = node.type === 'MemberExpression' && /^Symbol\.(?:asyncI|i)terator$/.test(this.source(node));
+    if (isIterator) return `get ${ITERATOR}`;
     return node.type === 'Identifier' && !computed ? node.name : this.expression(node);
   }
 }

@@ -1,13 +1,12 @@
-// Calls, and the idioms that are written as calls: require, Function.call, Object.assign, list.push.
+// Calls, and the module idioms that are written as calls.
 import type * as ES from 'oxc-parser';
+import type { Expr } from '../../ir/nodes.js';
 import type { Builder } from './builder.js';
-import { callSuper } from './functions.js';
-import { holderOf, isModuleExports, isPath, patch } from './patterns.js';
-import type { Call, Expr } from '../../ir/nodes.js';
+import { callSuper } from './classes.js';
+import { cast } from './types.js';
 
 /** What compilers wrap around `require`. */
 const INTEROP = /^_{1,2}(?:importDefault|importStar|toESM|toCommonJS|interopRequire(?:Default|Wildcard))$/;
-const ADDERS = new Set(['push', 'unshift', 'add', 'set']);
 
 export function buildCall(b: Builder, node: ES.CallExpression): Expr {
   const { callee } = node;
@@ -17,67 +16,33 @@ export function buildCall(b: Builder, node: ES.CallExpression): Expr {
   if (first && (helper === 'getBuiltinModule' || (callee.type === 'Identifier' && /^(?:__)?require$/.test(helper))))
     return buildImport(b, node, first);
   if (first && INTEROP.test(helper)) return b.expression(first);
-  if (first && second && helper === '__exportStar') b.assign(b.file.stars, b.expression(first));
-  if (callee.type === 'Super') {
-    const owner = b.at.self?.owner();
-    return owner?.kind === 'class' ? callSuper(b, node, owner, buildArguments(b, node)) : b.unknown(node);
+  if (first && second && helper === '__exportStar') {
+    const module = b.expression(first);
+    if (module.kind === 'import') b.file.stars.push(module);
+    return module;
   }
-  if (callee.type !== 'MemberExpression' || callee.computed) {
-    return b.call(node, b.expression(callee), buildArguments(b, node));
-  }
-  return buildMethodCall(b, node, callee, helper);
-}
-
-function buildMethodCall(b: Builder, node: ES.CallExpression, callee: ES.MemberExpression, method: string): Expr {
-  const [first, second, third] = node.arguments;
-  if (first && isPath(callee, 'Object', 'assign') && holderOf(b, first)) {
-    for (const source of node.arguments.slice(1)) patch(b, first, source, undefined, b.expression(source));
-    return b.expression(first);
-  }
-  if (first && second && third && isPath(callee, 'Object', 'defineProperty') && isModuleExports(b, first)) {
-    const descriptor = b.hold(b.expression(third));
-    const getter = b.call(third, b.member(third, b.ref(third, descriptor), 'get'), []);
-    const value = b.operation(third, '??', [b.member(third, b.ref(third, descriptor), 'value'), getter]);
-    patch(b, first, node, b.key(second, true), value);
-    return b.unknown(node);
-  }
-  if ((method === 'call' || method === 'apply') && isReceiver(first)) {
-    const target = b.expression(callee.object);
-    const args = buildArguments(b, node).slice(1);
-    return b.call(node, target, method === 'call' ? args : args.map((list) => b.spread(list, list)));
-  }
-  const call = b.call(node, b.expression(callee), buildArguments(b, node));
-  if (ADDERS.has(method)) recordAddition(b, call, callee.object, method);
-  return call;
+  if (callee.type === 'Super') return callSuper(b, node, buildArguments(b, node));
+  const self = callee.type === 'MemberExpression' && callee.object.type === 'Super' ? b.this(callee) : undefined;
+  const call = b.call(node, b.expression(callee), buildArguments(b, node), node.optional ? 'optional' : 'call', self);
+  return cast(b, call, node.typeArguments?.params[0]);
 }
 
 /** A bundler's `__export(exports, { name: () => value })`. */
 function defineGetters(b: Builder, target: ES.Node, getters: ES.ObjectExpression): Expr {
   for (const item of getters.properties) {
     if (item.type !== 'Property' || item.value.type !== 'ArrowFunctionExpression') continue;
-    patch(b, target, item, b.key(item.key, item.computed), b.expression(item.value.body));
+    // The getter is read later, so it sees every value that its variable ever has.
+    const value = b.expression(item.value.body);
+    if (value.kind === 'ref') value.start = -1;
+    b.store(item, b.expression(target), b.key(item.key, item.computed), value);
   }
   return b.unknown(getters);
 }
 
-/** Tells `f.call(this, x)` from a method that happens to be named `call`, as in `client.call('Agent', input)`. */
-function isReceiver(node: ES.Node | undefined): boolean {
-  if (node?.type === 'Literal') return node.value === null;
-  return node?.type === 'ThisExpression' || node?.type === 'Identifier';
-}
-
-function recordAddition(b: Builder, call: Call, collection: ES.Node, method: string): void {
-  const holder = holderOf(b, collection);
-  if (holder?.kind !== 'binding') return;
-  call.stores = holder;
-  const { file, start, end, args } = call;
-  const pair: Expr = { kind: 'array', file, start, end, into: undefined, items: args };
-  (holder.additions ??= []).push(...(method === 'set' ? [pair] : args));
-}
-
 export function buildImport(b: Builder, node: ES.Node, source: ES.Node): Expr {
-  if (source.type === 'Literal' && typeof source.value === 'string') return b.import(node, source.value);
-  return b.call(node, b.global(node, 'import'), [b.expression(source)]);
+  const specifier = b.expression(source);
+  if (specifier.kind === 'literal' && typeof specifier.value === 'string') return b.import(node, specifier.value);
+  return b.call(node, b.global(node, 'import'), [specifier]);
 }
 
 export function buildArguments(b: Builder, node: ES.CallExpression | ES.NewExpression): Expr[] {

@@ -1,8 +1,10 @@
 // Declarations, imports and exports.
 import type * as ES from 'oxc-parser';
 import type { Builder } from './builder.js';
-import { buildClass, declareFunction } from './functions.js';
-import { assignTo, declarePattern, namesIn, typeOf } from './patterns.js';
+import { buildClass } from './classes.js';
+import { buildFunction } from './functions.js';
+import { declareType } from './types.js';
+import { assignTo, declarePattern, namesIn } from './patterns.js';
 import type { Binding, Expr, Import } from '../../ir/nodes.js';
 
 /** The names that a statement declares in its block. Ambient ones are left out: they are globals. */
@@ -14,6 +16,8 @@ function declaredNames(node: ES.Node | null): string[] {
     case 'FunctionDeclaration':
     case 'ClassDeclaration':
     case 'TSEnumDeclaration':
+    case 'TSInterfaceDeclaration':
+    case 'TSTypeAliasDeclaration':
     case 'TSModuleDeclaration':
     case 'TSImportEqualsDeclaration':
       return namesIn(node.id);
@@ -41,7 +45,10 @@ export function buildDeclaration(b: Builder, node: ES.Node): void {
     case 'VariableDeclaration':
       return buildVariables(b, node);
     case 'FunctionDeclaration':
-      return declareFunction(b, node, node.id ? b.declare(node.id.name) : exported(b, 'default'));
+      return b.assign(node.id ? b.declare(node.id.name) : exported(b, 'default'), buildFunction(b, node, 'default'), 0);
+    case 'TSInterfaceDeclaration':
+    case 'TSTypeAliasDeclaration':
+      return declareType(b, node);
     case 'ClassDeclaration':
       return b.assign(node.id ? b.declare(node.id.name) : exported(b, 'default'), buildClass(b, node, 'default'), 0);
     case 'TSEnumDeclaration': {
@@ -54,7 +61,7 @@ export function buildDeclaration(b: Builder, node: ES.Node): void {
             ? b.unknown(item)
             : b.literal(item, next);
         next = value.kind === 'literal' ? Number(value.value) + 1 : NaN;
-        b.addEntry(object, item, b.key(item.id, false), value);
+        b.addEntry(object, b.key(item.id, false), value);
       }
       return b.assign(b.declare(node.id.name), object, 0);
     }
@@ -67,10 +74,10 @@ export function buildDeclaration(b: Builder, node: ES.Node): void {
       if (node.moduleReference.type !== 'TSExternalModuleReference') return;
       return b.assign(b.declare(node.id.name), b.import(node, node.moduleReference.expression.value), 0);
     case 'TSExportAssignment':
-      return b.assign(b.file.commonjs, b.expression(node.expression));
+      return b.assign(b.commonjs(), b.expression(node.expression));
     case 'ExportAllDeclaration': {
       const module = b.import(node, node.source.value, node.exportKind !== 'type');
-      return b.assign(node.exported ? exported(b, nameOf(node.exported)) : b.file.stars, module);
+      return node.exported ? b.assign(exported(b, nameOf(node.exported)), module) : void b.file.stars.push(module);
     }
     case 'ExportDefaultDeclaration':
       if (!node.declaration.type.endsWith('Declaration')) {
@@ -91,9 +98,8 @@ function buildVariables(b: Builder, node: ES.VariableDeclaration): void {
       const value = b.expression(init, id.type === 'Identifier' ? id.name : '');
       assignTo(b, id, value, end);
       if (value.kind === 'call') b.at.path = value;
-    } else if (id.type === 'Identifier') {
-      const binding = b.lookup(id.name);
-      if (binding) binding.type = typeOf(b, id);
+    } else if (id.type === 'Identifier' && node.kind === 'let') {
+      assignTo(b, id, b.literal(id, undefined), end);
     }
   }
 }
@@ -103,7 +109,7 @@ function buildNamespace(b: Builder, binding: Binding, { body, ...span }: ES.TSMo
   const exports = body.flatMap((item) => (item.type === 'ExportNamedDeclaration' ? declaredNames(item) : []));
   b.inScope(() => {
     b.statements(body.map((item) => (item.type === 'ExportNamedDeclaration' && item.declaration) || item));
-    for (const name of exports) b.addEntry(object, span, name, b.ref(span, b.declare(name)));
+    for (const name of exports) b.addEntry(object, name, b.ref(span, b.declare(name)));
   });
   b.assign(binding, object, 0);
 }
@@ -126,7 +132,7 @@ export function isTypeOnly({ into }: Import): boolean {
   if (into?.kind !== 'binding' || into.name !== '' || into.refs.length === 0) return false;
   return into.refs.every((ref) => {
     const local = ref.into?.kind === 'member' ? ref.into.into : ref.into;
-    return local?.kind === 'binding' && local.role === 'variable' && local.refs.length === 0;
+    return local?.kind === 'binding' && !local.isExport && local.refs.length === 0;
   });
 }
 
@@ -149,7 +155,7 @@ function exportedRef(b: Builder, node: ES.Node, name: string): Expr {
 
 function exported(b: Builder, name: string): Binding {
   let binding = b.file.exports.get(name);
-  if (!binding) b.file.exports.set(name, (binding = b.binding(name, 'export')));
+  if (!binding) b.file.exports.set(name, (binding = b.binding(name, true)));
   return binding;
 }
 

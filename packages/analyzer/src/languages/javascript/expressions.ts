@@ -1,28 +1,27 @@
 import type * as ES from 'oxc-parser';
-import { AGENT_TOOL_NAMES, AGENT_TYPE_KEY } from '../../models/spawners.js';
+import type { Expr, Template } from '../../ir/nodes.js';
 import type { Builder } from './builder.js';
 import { buildArguments, buildCall, buildImport } from './calls.js';
-import { buildClass, functionExpression, prototypeOf } from './functions.js';
+import { buildClass, buildSuper } from './classes.js';
+import { addProperty, argumentsObject, functionExpression } from './functions.js';
 import { buildElement } from './jsx.js';
 import { assignTo, isModuleExports } from './patterns.js';
-import { AGENT_TOOL_MENTION, type Binding, type Expr, type Template } from '../../ir/nodes.js';
+import { cast } from './types.js';
 
 export function buildExpression(b: Builder, node: ES.Node, name: string): Expr {
   switch (node.type) {
     case 'Identifier': {
       const binding = b.lookup(node.name);
       if (binding) return b.ref(node, binding);
-      if (node.name === 'exports') return b.ref(node, b.file.commonjs);
+      if (node.name === 'exports') return b.ref(node, b.commonjs());
+      if (node.name === 'arguments') return argumentsObject(b, node);
       if (node.name === 'NaN' || node.name === 'Infinity') return b.literal(node, Number(node.name));
       return node.name === 'undefined' ? b.literal(node, undefined) : b.global(node, node.name);
     }
-    case 'Literal': {
-      if ('regex' in node || 'bigint' in node) return b.unknown(node);
-      const literal = b.literal(node, node.value);
-      return AGENT_TOOL_NAMES.has(node.value) ? b.mention(AGENT_TOOL_MENTION, literal) : literal;
-    }
+    case 'Literal':
+      return 'regex' in node || 'bigint' in node ? b.template(node, [b.unknown(node)]) : b.literal(node, node.value);
     case 'MemberExpression': {
-      if (isModuleExports(b, node)) return b.ref(node, b.file.commonjs);
+      if (isModuleExports(b, node)) return b.ref(node, b.commonjs());
       const object = b.expression(node.object);
       const key = b.key(node.property, node.computed);
       if (typeof key !== 'string') return b.index(node, object, key);
@@ -37,7 +36,7 @@ export function buildExpression(b: Builder, node: ES.Node, name: string): Expr {
     case 'ImportExpression':
       return buildImport(b, node, node.source);
     case 'TemplateLiteral':
-      return buildTemplate(b, node);
+      return node.expressions.length > 0 ? buildTemplate(b, node) : b.literal(node, node.quasis[0]?.value.cooked);
     case 'ObjectExpression':
       return buildObject(b, node);
     case 'ArrayExpression':
@@ -48,14 +47,14 @@ export function buildExpression(b: Builder, node: ES.Node, name: string): Expr {
     case 'SpreadElement':
       return b.spread(node, b.expression(node.argument));
     case 'ArrowFunctionExpression':
-      return functionExpression(b, node, name, b.at.self);
     case 'FunctionExpression':
-      return functionExpression(b, node, name, undefined);
+      return functionExpression(b, node, name);
     case 'ClassExpression':
       return buildClass(b, node, name);
     case 'ThisExpression':
+      return b.this(node);
     case 'Super':
-      return buildThis(b, node);
+      return buildSuper(b, node);
     case 'BinaryExpression':
       return buildBinary(b, node);
     case 'LogicalExpression':
@@ -74,7 +73,7 @@ export function buildExpression(b: Builder, node: ES.Node, name: string): Expr {
       return b.unknown(node);
     case 'UpdateExpression': {
       const before = b.expression(node.argument);
-      assignTo(b, node.argument, b.unknown(node), node.end);
+      assignTo(b, node.argument, b.operation(node, node.operator, []), node.end);
       return b.operation(node, node.prefix ? `${node.operator}x` : `x${node.operator}`, [before]);
     }
     case 'AssignmentExpression':
@@ -82,7 +81,10 @@ export function buildExpression(b: Builder, node: ES.Node, name: string): Expr {
     case 'SequenceExpression':
       return node.expressions.map((item) => b.expression(item)).at(-1) ?? b.unknown(node);
     case 'YieldExpression':
-      if (node.argument) b.exit(b.expression(node.argument));
+      if (node.argument && b.at.yields) {
+        const value = b.expression(node.argument);
+        b.store(node, b.ref(node, b.at.yields), b.unknown(node), node.delegate ? b.index(node, value) : value);
+      }
       return b.unknown(node);
     case 'AwaitExpression':
       return b.expression(node.argument);
@@ -91,13 +93,14 @@ export function buildExpression(b: Builder, node: ES.Node, name: string): Expr {
     case 'JSXElement':
     case 'JSXFragment':
       return buildElement(b, node);
+    case 'TSAsExpression':
+    case 'TSTypeAssertion':
+      return cast(b, b.expression(node.expression, name), node.typeAnnotation);
     case 'ChainExpression':
     case 'JSXExpressionContainer':
     case 'JSXSpreadChild':
-    case 'TSAsExpression':
     case 'TSSatisfiesExpression':
     case 'TSNonNullExpression':
-    case 'TSTypeAssertion':
     case 'TSInstantiationExpression':
       return b.expression(node.expression, name);
     default:
@@ -117,33 +120,10 @@ function buildTemplate(b: Builder, node: ES.TemplateLiteral): Template {
 function buildObject(b: Builder, node: ES.ObjectExpression): Expr {
   const object = b.object(node);
   for (const item of node.properties) {
-    if (item.type === 'SpreadElement') {
-      b.addEntry(object, item, undefined, b.expression(item.argument));
-      continue;
-    }
-    const key = b.key(item.key, item.computed);
-    const name = typeof key === 'string' ? key : '';
-    const value =
-      item.value.type === 'FunctionExpression'
-        ? functionExpression(b, item.value, name, { owner: () => object, isStatic: false })
-        : b.expression(item.value, name);
-    if (value.kind === 'function') value.isGetter = item.kind === 'get';
-    if (item.kind !== 'set') b.addEntry(object, item, key, value);
-    if (key === AGENT_TYPE_KEY) b.mention(AGENT_TOOL_MENTION, object);
+    if (item.type === 'SpreadElement') b.addEntry(object, undefined, b.expression(item.argument));
+    else addProperty(b, object, item, (name) => b.expression(item.value, name));
   }
   return object;
-}
-
-function buildThis(b: Builder, node: ES.Node): Expr {
-  const { self } = b.at;
-  if (!self) return b.unknown(node);
-  const { start, end } = node;
-  const { isStatic } = self;
-  const owner = self.owner();
-  const isSuper = node.type === 'Super';
-  const built: Expr = { kind: 'this', file: b.file, start, end, into: undefined, owner, isStatic, isSuper };
-  if (isStatic && owner.kind === 'class') owner.selves.push(built);
-  return built;
 }
 
 /** `a + b + c` becomes one operation, so a long concatenation is not deep. */
@@ -178,25 +158,10 @@ function buildAssignment(b: Builder, node: ES.AssignmentExpression): Expr {
   const { left } = node;
   const last = left.type === 'MemberExpression' && !left.computed ? left.property : left;
   const name = last.type === 'Identifier' && last.name !== 'exports' ? last.name : '';
-  const constructor = prototypeTarget(b, left);
-  if (constructor && node.right.type === 'FunctionExpression') {
-    const owner = prototypeOf(b, constructor, node);
-    const method = functionExpression(b, node.right, name, { owner: () => owner, isStatic: false }, owner);
-    b.assign(b.field(owner, name, false), method);
-    return b.unknown(node);
-  }
   const right = b.expression(node.right, name);
   const value =
     node.operator === '=' ? right : b.operation(node, node.operator.slice(0, -1), [b.expression(left), right]);
   const held = b.hold(value);
   assignTo(b, left, b.ref(value, held), node.end);
   return b.ref(node, held);
-}
-
-/** The variable `X` in `X.prototype.method`. */
-function prototypeTarget(b: Builder, left: ES.Node): Binding | undefined {
-  if (left.type !== 'MemberExpression' || left.object.type !== 'MemberExpression') return undefined;
-  const { object, property } = left.object;
-  const isPrototype = property.type === 'Identifier' && property.name === 'prototype';
-  return isPrototype && object.type === 'Identifier' ? b.lookup(object.name) : undefined;
 }

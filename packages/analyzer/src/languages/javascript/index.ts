@@ -1,11 +1,17 @@
+// JavaScript and TypeScript.
 import type * as ES from 'oxc-parser';
+import type { Language } from '../../ir/language.js';
+import type { Expr } from '../../ir/nodes.js';
+import { MAX_NESTING } from '../../limits.js';
+import { canonicalSpecifier } from '../../models/spawners.js';
 import { Builder } from './builder.js';
 import { isTypeOnly } from './declarations.js';
 import { buildExpression } from './expressions.js';
-import { MAX_NESTING, TOO_DEEP } from './overflow.js';
-import { parseSource, type Parsed } from './parse.js';
+import { functionModel, methodModel } from './natives.js';
+import { TOO_DEEP } from './overflow.js';
+import { parseSource } from './parse.js';
+import { isBuiltin, memberOf, methodKind, runsNothing } from './platform.js';
 import { buildStatements } from './statements.js';
-import type { Expr, SourceFile } from '../../ir/nodes.js';
 import { applyTags } from './tags.js';
 
 class Extractor extends Builder {
@@ -25,22 +31,28 @@ class Extractor extends Builder {
   }
 }
 
-/** Summarises one file. One that cannot be read gives an empty summary and the reason. */
-export function extract(name: string, text: string): { summary: SourceFile; error?: Parsed['error'] } {
+function extract(name: string, text: string): ReturnType<Language['extract']> {
   const { program, comments, error } = parseSource(name, text);
-  const extractor = new Extractor(name, text);
+  const extractor = new Extractor(name, text, javascript);
   try {
     extractor.statements(program.body);
   } catch (failure) {
     if (!(failure instanceof RangeError)) throw failure;
-    return { summary: emptySummary(name, text), error: { offset: 0, message: TOO_DEEP } };
+    return { file: new Extractor(name, text, javascript).file, error: { offset: 0, message: TOO_DEEP } };
   }
-  const summary = extractor.file;
-  if (text.includes('@subagent')) applyTags(summary, program, comments);
-  if (/\.[cm]?tsx?$/.test(name)) for (const node of summary.imports) node.runs &&= !isTypeOnly(node);
-  return { summary, error };
+  const { file } = extractor;
+  if (text.includes('@subagent')) applyTags(file, program, comments);
+  if (/\.[cm]?tsx?$/.test(name)) for (const node of file.imports) node.runs &&= !isTypeOnly(node);
+  return { file, error };
 }
 
-function emptySummary(name: string, text: string): SourceFile {
-  return new Extractor(name, text).file;
-}
+export const javascript: Language = {
+  extract,
+  moduleName: canonicalSpecifier,
+  memberOf,
+  functionModel,
+  methodModel,
+  isBuiltin,
+  runsNothing,
+  methodKind,
+};

@@ -8,16 +8,15 @@ export function buildElement(b: Builder, node: ES.JSXElement | ES.JSXFragment): 
   const opening = node.type === 'JSXElement' ? node.openingElement : undefined;
   for (const attribute of opening?.attributes ?? []) {
     if (attribute.type === 'JSXSpreadAttribute') {
-      b.addEntry(props, attribute, undefined, b.expression(attribute.argument));
+      b.addEntry(props, undefined, b.expression(attribute.argument));
     } else if (attribute.value && attribute.name.type === 'JSXIdentifier') {
-      b.addEntry(props, attribute, attribute.name.name, b.expression(attribute.value));
+      b.addEntry(props, attribute.name.name, b.expression(attribute.value));
     }
   }
   const children = node.children.filter((child) => child.type !== 'JSXText').map((child) => b.expression(child));
-  if (children.length > 0) b.addEntry(props, node, 'children', b.array(node, children));
+  if (children.length > 0) b.addEntry(props, 'children', b.array(node, children));
 
-  // A component named Agent draws something; it starts nothing.
   const name = opening?.name.type === 'JSXIdentifier' ? opening.name.name : '';
-  const component = /^[A-Z]/.test(name) && name !== 'Agent' ? b.lookup(name) : undefined;
-  return b.call(node, component ? b.ref(node, component) : b.unknown(node), [props]);
+  const component = /^[A-Z]/.test(name) ? b.lookup(name) : undefined;
+  return b.call(node, component ? b.ref(node, component) : b.global(node, 'JSX'), [props], 'element');
 }

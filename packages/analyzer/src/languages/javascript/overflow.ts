@@ -1,7 +1,4 @@
-export const MAX_FILE_BYTES = 5 * 1024 * 1024;
-
-/** How deep expressions and statements may lie inside each other. */
-export const MAX_NESTING = 500;
+import { MAX_NESTING } from '../../limits.js';
 
 export const TOO_DEEP = `is nested more than ${MAX_NESTING} levels deep, which is past the analyzer's limit`;
 

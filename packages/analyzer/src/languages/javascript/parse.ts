@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { parseSync, rawTransferSupported } from 'oxc-parser';
 import type { Comment, ParseResult, ParserOptions, Program } from 'oxc-parser';
-import { MAX_FILE_BYTES, mayOverflowParser, TOO_DEEP } from './overflow.js';
+import { MAX_FILE_BYTES } from '../../limits.js';
+import { mayOverflowParser, TOO_DEEP } from './overflow.js';
 
 export interface Parsed {
   program: Program;

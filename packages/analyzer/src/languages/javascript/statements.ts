@@ -35,6 +35,7 @@ function buildStatement(b: Builder, node: ES.Node): void {
     case 'ContinueStatement':
       if (node.type === 'ContinueStatement')
         for (let { loop } = b.at; loop; loop = node.label ? loop.outer : undefined) loop.repeats = true;
+      else if (!node.label && b.at.isReachable) b.at.breaks?.push(b.at.path);
       b.at.isReachable = false;
       return;
     case 'LabeledStatement':
@@ -85,6 +86,7 @@ function buildTry(b: Builder, { block, handler, finalizer }: ES.TryStatement): v
   if (handler) {
     b.inScope(() => {
       declarePattern(b, handler.param);
+      if (handler.param) assignTo(b, handler.param, b.operation(handler.param, 'catch', []), 0);
       tails.push(arm(b, handler.body, b.at.path));
     });
   }
@@ -97,15 +99,25 @@ function buildSwitch(b: Builder, node: ES.SwitchStatement): void {
   for (const { consequent } of node.cases) hoist(b, consequent);
   const before = b.at.path;
   let unmatched = before;
+  const matches = node.cases.map((item) => {
+    if (!item.test) return undefined;
+    const test = b.operation(item.test, '===', [b.ref(node, subject), b.expression(item.test)]);
+    const matched = b.test(test, true, unmatched);
+    unmatched = b.test(test, false, unmatched);
+    return matched;
+  });
+  const breaks = matches.includes(undefined) ? [] : [unmatched];
   let fallsFrom: Path | undefined | null = null;
-  for (const item of node.cases) {
-    const test = item.test && b.operation(item.test, '===', [b.ref(node, subject), b.expression(item.test)]);
-    const matched = test ? b.test(test, true, unmatched) : unmatched;
+  for (const [position, item] of node.cases.entries()) {
+    const matched = matches[position] ?? unmatched;
     const entered: Path | undefined =
       fallsFrom === null ? matched : { kind: 'join', arms: [matched, fallsFrom], path: before };
-    fallsFrom = b.branch(item.end, entered, () => b.statements(item.consequent));
-    if (test) unmatched = b.test(test, false, unmatched);
+    fallsFrom = b.branch(item.end, entered, () => {
+      b.at.breaks = breaks;
+      b.statements(item.consequent);
+    });
   }
+  b.join([...breaks, fallsFrom]);
 }
 
 function buildLoop(b: Builder, node: ES.ForStatement | ES.WhileStatement | ES.DoWhileStatement): void {
@@ -114,7 +126,7 @@ function buildLoop(b: Builder, node: ES.ForStatement | ES.WhileStatement | ES.Do
   else if (init) b.expression(init);
   const loop: Loop = { start: init?.end ?? node.start, end: node.end, outer: b.at.loop, counter: counterOf(b, update) };
   b.branch(node.end, b.at.path, () => {
-    b.at.loop = loop;
+    Object.assign(b.at, { loop, breaks: undefined });
     const test = node.test && b.expression(node.test);
     const tail = arm(b, node.body, test && node.type !== 'DoWhileStatement' ? b.test(test, true) : b.at.path);
     loop.repeats ||= tail !== null;
@@ -138,12 +150,13 @@ function counterOf(b: Builder, update: ES.Expression | null): Loop['counter'] {
 
 function buildIteration(b: Builder, node: ES.ForOfStatement | ES.ForInStatement): void {
   const over = b.expression(node.right);
-  const element = node.type === 'ForOfStatement' ? b.index(node.right, over) : b.unknown(node.left);
+  const element =
+    node.type === 'ForOfStatement' ? b.index(node.right, over) : b.template(node.left, [b.unknown(node.left)]);
   const target = node.left.type === 'VariableDeclaration' ? node.left.declarations[0]?.id : node.left;
   if (target !== node.left) declarePattern(b, target);
   b.branch(node.end, b.at.path, () => {
     const loop: Loop = { start: node.start, end: node.end, outer: b.at.loop, over };
-    b.at.loop = loop;
+    Object.assign(b.at, { loop, breaks: undefined });
     if (target) assignTo(b, target, element, node.right.end);
     b.statements([node.body]);
     loop.repeats ||= b.at.isReachable;

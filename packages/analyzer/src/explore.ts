@@ -1,0 +1,169 @@
+// Solves the call graph and finds the sites, in turns. A coarse graph shows where the sites are. The solver then
+// follows exactly what leads to them, and the sites are read again, until that brings nothing new.
+import type { CallSpawner, Policy } from '@subagent-doctrine/policy';
+import { declaredEntries } from './agents/entries.js';
+import { MemoryPaths } from './effects/canonical.js';
+import type { Context } from './effects/context.js';
+import { DepthKey } from './effects/depth-key.js';
+import { findSites, type Sites } from './effects/index.js';
+import { launcherOf } from './effects/launch.js';
+import { isFromConfiguredPackage, isSpawnerName, lastName } from './effects/recognise.js';
+import { agentToolFilter } from './effects/agent-tool-filter.js';
+import { frameworkOf } from './effects/tools.js';
+import { writerOf } from './effects/writes.js';
+import { CallGraph } from './graph/call-graph.js';
+import type { Codebase } from './graph/codebase.js';
+import { Roots } from './graph/roots.js';
+import { callsSymbol, fileMatcher, findSymbol, splitSpec, type ConfiguredSymbol } from './graph/symbols.js';
+import type { Activation } from './graph/tokens.js';
+import type { AccessPath } from './ir/language.js';
+import type { Fn, Located } from './ir/nodes.js';
+import { LAUNCHERS } from './models/processes.js';
+import { ADAPTERS, COWORK, RUNTIME, SPAWNER_NAME } from './models/spawners.js';
+import { WRITERS } from './models/writers.js';
+import { Evaluator, type Surroundings } from './values/evaluator.js';
+import { Frames } from './values/frames.js';
+import { Texts } from './values/texts.js';
+import type { Label } from './values/values.js';
+
+export interface Exploration {
+  context: Context;
+  sites: Sites;
+  /** The declared entry points, and the levels at which each starts. */
+  entries: Map<Fn, number[]>;
+  doubts: [Located, reason: string][];
+  /** The config's entries that match nothing. */
+  unmatched: string[];
+}
+
+export function explore(policy: Policy, codebase: Codebase): Exploration {
+  const { config, root } = policy;
+  const calls = config.spawners.filter((spawner) => 'call' in spawner);
+  const graph = new CallGraph(codebase, (path) => isWatched(path, calls));
+  const find = (spec: string): ConfiguredSymbol => findSymbol(graph, root, spec);
+  const spawners = calls.map((spawner) => ({
+    ...spawner,
+    symbol: spawner.call.includes('#') ? find(spawner.call) : undefined,
+  }));
+  const [guards, memoryPaths] = [config.guards.map(find), config.memory.paths.map(find)];
+  const declared = declaredEntries(graph, root, config.subagents);
+  const entries = levelsOf(declared, config.depth);
+
+  // No call of a spawner may be lost in the coarse graph.
+  const isNamed = ({ name }: Fn): boolean =>
+    SPAWNER_NAME.test(name) || spawners.some(({ call, symbol }) => !symbol && lastName(call) === name);
+  const named = [
+    ...graph.files.flatMap(({ functions }) => functions.filter(isNamed)),
+    ...spawners.flatMap(({ symbol }) => symbol?.functions ?? []),
+  ];
+  const roots = new Roots(graph, new Set(entries.keys()));
+  const depthKey = new DepthKey(config.depth);
+  const isOrchestrator = fileMatcher(root, config.orchestrator);
+  const mayUseAgentTool = agentToolFilter(graph);
+  const elsewhere: Context['elsewhere'] = new Map();
+  for (;;) {
+    roots.complete();
+    const ev = new Evaluator(surroundings(policy, graph, depthKey, guards, memoryPaths));
+    const doubts: Exploration['doubts'] = [];
+    const context: Context = {
+      config,
+      ev,
+      graph,
+      depthKey,
+      guards,
+      spawners,
+      memory: new MemoryPaths(ev),
+      suppliers: new Map(),
+      mayUseAgentTool,
+      wanted: { hot: new Set(), active: new Set() },
+      elsewhere,
+      launches: [],
+      isOrchestrator: ({ name }) => isOrchestrator(name),
+      cannotTell: (at, reason) => void doubts.push([at, reason]),
+    };
+    const sites = findSites(context);
+    const { hot, active } = context.wanted;
+    for (const fn of named) if (graph.pointsTo.isBlurred(fn)) active.add(fn);
+    const news = [
+      ...[...hot].map((fn) => graph.heat(fn)),
+      ...[...active].map((fn) => graph.pointsTo.activateFunction(fn)),
+    ];
+    if (news.includes(true)) continue;
+
+    // A spawner's source may also be a package, which a glob is told from by its extension or its wildcard.
+    const inProject = spawners.flatMap(({ symbol }) =>
+      symbol && /\*|\.[cm]?[jt]sx?$/.test(splitSpec(symbol.spec)[0]) ? symbol : [],
+    );
+    const unmatched = [
+      ...[...guards, ...memoryPaths, ...inProject].filter(isEmpty).map(({ spec }) => spec),
+      ...config.subagents.filter((spec) => declared.get(spec)?.length === 0),
+    ];
+    return { context, sites, entries, doubts, unmatched };
+  }
+}
+
+const isEmpty = ({ bindings, functions, values }: ConfiguredSymbol): boolean =>
+  bindings.length + functions.length + values.length === 0;
+
+/** Whether something from a package may be the callee of a site, or a module that holds one. */
+function isWatched(path: AccessPath, spawners: CallSpawner[]): boolean {
+  const { module, name } = path;
+  if (name === '' || name === 'promises')
+    return module in WRITERS || module in LAUNCHERS || frameworkOf(path) !== undefined || COWORK.test(module);
+  const isKnown =
+    (launcherOf(path) ?? writerOf(path) ?? frameworkOf(path)) !== undefined || [RUNTIME, ADAPTERS].includes(module);
+  return (
+    isKnown ||
+    name === 'Worker' ||
+    isSpawnerName(lastName(name), spawners) ||
+    spawners.some((spawner) => isFromConfiguredPackage(spawner, path))
+  );
+}
+
+/** A tagged function starts as the first child. What `subagents` lists may run at any level up to the limit. */
+function levelsOf(declared: Map<string, Fn[]>, { orchestrator, limit }: Policy['config']['depth']): Map<Fn, number[]> {
+  const all = Array.from({ length: Math.max(1, limit - orchestrator) }, (_, step) => orchestrator + 1 + step);
+  return new Map(
+    [...declared].flatMap(([spec, functions]) => functions.map((fn) => [fn, spec === '' ? all.slice(0, 1) : all])),
+  );
+}
+
+function surroundings(
+  policy: Policy,
+  graph: CallGraph,
+  depthKey: DepthKey,
+  guards: ConfiguredSymbol[],
+  memoryPaths: ConfiguredSymbol[],
+): Surroundings {
+  const labelOf = ({ spec }: ConfiguredSymbol): Label => ({
+    kind: 'label',
+    label: 'memory',
+    name: splitSpec(spec)[1] ?? spec,
+  });
+  const labels = new Map<object, Label>();
+  for (const symbol of memoryPaths)
+    for (const holder of symbol.functions.length > 0 ? [] : [...symbol.bindings, ...symbol.values])
+      labels.set(holder, labelOf(symbol));
+  const areRelated = ({ fn: a }: Activation, { fn: b }: Activation): boolean => {
+    let method: Fn | undefined = a;
+    while (method && !method.owner) method = method.parent;
+    const [own, other] = [method?.owner, b.owner];
+    return (
+      own !== undefined &&
+      other !== undefined &&
+      (graph.types.lineage(own).includes(other) || graph.types.lineage(other).includes(own))
+    );
+  };
+  return {
+    policy,
+    graph,
+    frames: new Frames(areRelated),
+    texts: new Texts(),
+    memoryLabelOf: (holder) => {
+      const symbol = 'links' in holder ? memoryPaths.find((each) => callsSymbol(each, holder)) : undefined;
+      return symbol ? labelOf(symbol) : labels.get(holder);
+    },
+    isGuard: (invocation) => guards.some((guard) => callsSymbol(guard, invocation)),
+    isDepthKey: (name) => depthKey.matches(name),
+  };
+}

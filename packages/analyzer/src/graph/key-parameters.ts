@@ -1,0 +1,52 @@
+// The parameters that pick something out of a table, as in `emit(event)`. Each constant passed for one gets its own copy.
+import type { Call, Expr, Fn, Param, SourceFile } from '../ir/nodes.js';
+import { alternativesOf } from '../ir/queries.js';
+import { MAX_WRAPPERS } from '../limits.js';
+import { append } from '../maps.js';
+import type { Modules } from './modules.js';
+
+export class KeyParameters {
+  readonly #known = new Map<Param, boolean>();
+  readonly #methods = new Map<string, Fn[]>();
+
+  constructor(
+    private readonly modules: Modules,
+    files: SourceFile[],
+  ) {
+    for (const fn of files.flatMap(({ functions }) => functions))
+      if (fn.into?.kind === 'entry' || fn.into?.kind === 'store') append(this.#methods, fn.name, fn);
+  }
+
+  has({ params }: Fn, index: number, depth = 0): boolean {
+    const param = params[index];
+    if (!param || param.isRest || depth > MAX_WRAPPERS) return false;
+    const isKey = (use: Expr): boolean => {
+      const { into } = use;
+      if (into?.kind === 'call') return into.callee !== use && this.#takesKey(into, into.args.indexOf(use), depth + 1);
+      return (into?.kind === 'index' || into?.kind === 'store' || into?.kind === 'entry') && into.key === use;
+    };
+    if (!this.#known.has(param)) this.#known.set(param, false).set(param, [...usesOf(param)].some(isKey));
+    return this.#known.get(param) === true;
+  }
+
+  /** A method's name stands in for its callee here. A wrong guess only costs a needless copy. */
+  #takesKey({ callee, file: { language } }: Call, position: number, depth: number): boolean {
+    const declared = this.modules.declarationOf(callee)?.assignments[0]?.value;
+    if (declared?.kind === 'function') return this.has(declared, position, depth);
+    if (callee.kind !== 'member') return callee.kind === 'ref' && position === 0;
+    if (position === 0 && (language.methodModel('map', callee.name) ?? language.methodModel('emitter', callee.name)))
+      return true;
+    return this.#methods.get(callee.name)?.some((fn) => this.has(fn, position, depth)) ?? false;
+  }
+}
+
+/** The expressions that have a parameter's value. */
+function usesOf(param: Param): Set<Expr> {
+  const uses = new Set<Expr>([param]);
+  for (const use of uses) {
+    const { into } = use;
+    if (into?.kind === 'binding') for (const ref of into.refs) uses.add(ref);
+    else if (into?.kind === 'operation' && alternativesOf(into.operator, into.operands)?.includes(use)) uses.add(into);
+  }
+  return uses;
+}

@@ -1,0 +1,34 @@
+// What the analysis asks of a language. All else works on the IR.
+import type { Expansion } from './implied.js';
+import type { Call, SourceFile } from './nodes.js';
+
+/** Something from a package, or with no module a global. `name` is dotted, with "()" for a call's result. */
+export interface AccessPath {
+  module: string;
+  name: string;
+}
+
+/** Looping over an object reads this accessor, and goes through what it gives. */
+export const ITERATOR = '[[iterator]]';
+
+/** Writes out what a built-in does, as calls and stores. */
+export type Model = (expansion: Expansion, call: Call) => void;
+
+/** What a method is called on. An "opaque" value cannot be seen into, and a "package" one was made by a package. */
+export type Receiver = 'any' | 'list' | 'map' | 'emitter' | 'function' | 'package' | 'opaque';
+
+export interface Language {
+  /** A file that cannot be read gives an empty IR and the reason. */
+  extract(name: string, text: string): { file: SourceFile; error?: { offset: number; message: string } };
+  /** The one name of a package. */
+  moduleName(specifier: string): string;
+  memberOf(owner: AccessPath, name: string): AccessPath;
+  functionModel(callee: AccessPath): Model | undefined;
+  methodModel(receiver: Receiver, name: string): Model | undefined;
+  /** Whether it comes with the language or its platform. */
+  isBuiltin(path: AccessPath): boolean;
+  /** Whether a call of this, or of a method of this name, only stores, prints or wraps what it is handed. */
+  runsNothing(callee: AccessPath | string): boolean;
+  /** A "scalar" method is only found on strings, numbers and the like. A "standard" one is on some built-in. */
+  methodKind(name: string): 'scalar' | 'standard' | undefined;
+}
