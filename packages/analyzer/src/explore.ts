@@ -75,20 +75,21 @@ export function explore(policy: Policy, codebase: Codebase): Exploration {
       memory: new MemoryPaths(ev),
       suppliers: new Map(),
       mayUseAgentTool,
-      wanted: { hot: new Set(), active: new Set() },
+      wanted: { hot: new Set(), active: new Set(), objects: new Set() },
       elsewhere,
       launches: [],
       isOrchestrator: ({ name }) => isOrchestrator(name),
       cannotTell: (at, reason) => void doubts.push([at, reason]),
     };
     const sites = findSites(context);
-    const { hot, active } = context.wanted;
+    const { hot, active, objects } = context.wanted;
     for (const fn of named) if (graph.pointsTo.isBlurred(fn)) active.add(fn);
     const news = [
       ...[...hot].map((fn) => graph.heat(fn)),
       ...[...active].map((fn) => graph.pointsTo.activateFunction(fn)),
     ];
-    if (news.includes(true)) continue;
+    for (const token of objects) graph.solver.follow(token);
+    if (objects.size > 0 || news.includes(true)) continue;
 
     // A spawner's source may also be a package, which a glob is told from by its extension or its wildcard.
     const inProject = spawners.flatMap(({ symbol }) =>

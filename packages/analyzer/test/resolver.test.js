@@ -174,13 +174,12 @@ describe('a checkout that is not built', () => {
   });
 
   test('of two packages with one name, the nearer counts', () => {
-    const { resolve, resolver, at } = open({
+    const { resolve } = open({
       '': ['a/kit/index.js', 'b/kit/index.js'],
       'a/kit/package.json': { name: 'kit' },
       'b/kit/package.json': { name: 'kit' },
     });
     expect(resolve('kit', 'b/app/main.js')).toBe('b/kit/index.js');
-    expect(resolver.packageOf(at('b/kit/index.js'))).toBe('kit');
   });
 });
 

@@ -1,7 +1,7 @@
 import type { Config } from '@subagent-doctrine/policy';
 import type { CallGraph } from '../graph/call-graph.js';
 import type { ConfiguredSymbol } from '../graph/symbols.js';
-import type { Activation, Edge, Invocation } from '../graph/tokens.js';
+import type { Activation, Allocation, Edge, Invocation } from '../graph/tokens.js';
 import type { Call, Fn, Located, SourceFile } from '../ir/nodes.js';
 import { MAX_SUPPLIER_HOPS } from '../limits.js';
 import { cached } from '../maps.js';
@@ -25,8 +25,8 @@ export interface Context {
   /** By the question that they answer. */
   suppliers: Map<string, Suppliers>;
   mayUseAgentTool(call: Call): boolean;
-  /** The functions that lead to a site, and those whose callers must be kept apart. The solver is told afterwards. */
-  wanted: { hot: Set<Fn>; active: Set<Fn> };
+  /** The functions that lead to a site, those whose callers must all be seen, and the objects whose stores must. */
+  wanted: { hot: Set<Fn>; active: Set<Fn>; objects: Set<Allocation> };
   /** The writes that an earlier reading found to lead to no memory. A finer graph cannot change that. */
   elsewhere: Map<Call, Writes['unknown']>;
   /** The ways to run code that no call shows, such as starting a script. */

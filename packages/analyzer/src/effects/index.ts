@@ -37,7 +37,11 @@ export function findSites(context: Context): Sites {
   );
   const { sites, ownRuns } = findFrameworkSpawns(context, packaged, bodies);
   const spawns = [...called, ...sites];
-  for (const { root } of spawns) wanted.hot.add(root.activation.fn);
+  for (const { root } of spawns) {
+    wanted.hot.add(root.activation.fn);
+    for (const { payload } of descendants(root).map(({ reading }) => reading))
+      for (const token of payload.carriers.length === 0 ? payload.blurred : []) wanted.objects.add(token);
+  }
   return { spawns, ownRuns, writes: findWrites(context, packaged), announcements: calling(RUNTIME, 'announceFanOut') };
 }
 

@@ -1,5 +1,6 @@
 // What a spawn hands to its child: whether the depth is in it, and what else is.
 import { holdsTokenShape, isAllowedName, isCredentialName } from '@subagent-doctrine/policy';
+import type { Allocation } from '../graph/tokens.js';
 import type { Expr, Located } from '../ir/nodes.js';
 import { contains, excerpt } from '../ir/queries.js';
 import { MAX_PAYLOAD_DEPTH, MAX_PAYLOAD_VALUES, MAX_SUPPLIED_VALUES, MAX_SUPPLIER_HOPS } from '../limits.js';
@@ -60,6 +61,8 @@ export class Payload {
   claims = false;
   /** The options are one of several objects, and only some of them carry the depth. */
   isPartial = false;
+  /** Its options, where a store on them may have been missed. */
+  readonly blurred: Allocation[] = [];
   /** Some of it lies past a limit. */
   isCut = false;
   #hops = MAX_SUPPLIER_HOPS;
@@ -138,6 +141,7 @@ export class Payload {
         if (isText(value)) this.#text(value.value, { expr: origin ?? slot.expr, frame: slot.frame }, here);
         return;
       case 'object':
+        if (here.role !== 'text' && value.token?.isBlurred && !value.token.isExposed) this.blurred.push(value.token);
         return this.#object(value, slot, here);
       case 'list':
         for (const item of value.items)

@@ -54,7 +54,13 @@ export class Suppliers {
     const step = (values: Value[], name: string): Value[] =>
       distinct(gather(values, (value) => (name === '[]' ? elementsOf(ev, value) : memberOf(ev, value, name))));
     const holes: Hole[] = [];
-    for (const { args, from } of callers) {
+    // A call that has lost track of its callee may be one too. If it matters, the summary has the solver find out.
+    const { pointsTo, dispatcher } = ev.graph;
+    const named = pointsTo.isBlurred(fn)
+      ? (dispatcher.blurredCalls.get(fn.owner || fn.into?.kind === 'entry' ? fn.name : '') ?? [])
+      : [];
+    const possible = named.map(({ invocation }) => ({ args: invocation.call.args, from: invocation.activation }));
+    for (const { args, from } of [...callers, ...possible]) {
       const slots = slotsOf(args ?? [], ev.frames.open(from));
       const slot = itemAt(ev, slots, index);
       if (!slot) continue;

@@ -73,7 +73,7 @@ export class Constraints {
         token.kind === 'literal' ? variable.holders++ >= MAX_HOLDERS : (tokens?.length ?? 0) >= MAX_ACTIVE_TOKENS;
       if (isFull) return this.add(variable, OVERFLOW);
     } else if (token.kind !== 'opaque' && !(token.kind === 'external' && token.isWatched && !token.isResult)) {
-      if (variable.isTracked && isAllocation(token)) this.#follow(token);
+      if (variable.isTracked && isAllocation(token)) this.follow(token);
       if (variable.passiveTokens === MAX_PASSIVE_TOKENS) return this.#blur(variable, token);
       variable.passiveTokens++;
     }
@@ -130,14 +130,15 @@ export class Constraints {
 
   /** Gives a token an active twin, for it leads to a site or holds something that does. */
   activate(token: Allocation): void {
-    this.#follow(token);
+    this.follow(token);
     const twin = token.isActive ? token : token.twin;
     const waiting = twin?.whenProven;
     if (twin) twin.whenProven = undefined;
     for (const job of waiting ?? []) this.later(job);
   }
 
-  #follow(token: Allocation): void {
+  /** Gives a token an active twin only so that every store on it is seen. */
+  follow(token: Allocation): void {
     if (token.twin || token.isActive) return;
     if (token.kind === 'literal' && ++this.#activeObjects > MAX_ACTIVE_OBJECTS) return this.#expose(token);
     const whenProven = token.kind === 'literal' ? [] : undefined;
@@ -164,7 +165,7 @@ export class Constraints {
       if (variable.isTracked || variable === this.empty) continue;
       variable.isTracked = true;
       if (variable.whenTracked) this.later(variable.whenTracked);
-      for (const token of variable.tokens ?? []) if (isAllocation(token)) this.#follow(token);
+      for (const token of variable.tokens ?? []) if (isAllocation(token)) this.follow(token);
       if (variable.tokens?.includes(PASSIVE)) for (const input of variable.inputs ?? []) pending.push(input);
     }
   }

@@ -18,7 +18,7 @@ export const ANY_CALLER: Choice = { key: 'any', given: undefined, creator: undef
 /** The copy for the calls that hand over nothing active. */
 const PLAIN: Choice = { key: '', given: new Map(), creator: undefined };
 
-/** A function this small costs no more than its call, so every call at a file's top level may have a copy. */
+/** A function this small costs no more than its call, so every call that is not itself in a copy may have a copy. */
 const TINY = 8;
 
 export class Copies {
@@ -110,7 +110,7 @@ export class Copies {
   #afford(copied: object, caller: Activation, share: number): boolean {
     const weight = this.#weights.get(copied) ?? 1;
     const spent = this.#spent.get(copied) ?? 0;
-    if (weight <= TINY && !caller.outer) return true;
+    if (weight <= TINY && !this.#ancestorsOf(caller).length) return true;
     if (
       spent > 0 &&
       (spent + weight > MAX_COPIED_CALLS || (this.#total += weight * share) * share > MAX_ALL_COPIED_CALLS)

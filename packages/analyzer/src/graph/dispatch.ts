@@ -4,7 +4,7 @@ import type { Model, Receiver } from '../ir/language.js';
 import type { Call, Expr } from '../ir/nodes.js';
 import { calleeName } from '../ir/queries.js';
 import { MAX_BOUND_ARGUMENTS, MAX_HANDLER_NESTING } from '../limits.js';
-import { addNew, cached, plus } from '../maps.js';
+import { addNew, append, cached, plus } from '../maps.js';
 import type { CallGraph } from './call-graph.js';
 import type { Variable } from './constraints.js';
 import { ELEMENTS } from './heap.js';
@@ -17,6 +17,8 @@ export const HANDLER_KEY = /^(?:execute|handler?|run|invoke|call|callback|func|f
 
 export class Dispatcher {
   readonly #expansions = new Map<Call, Map<Model, Expansion>>();
+  /** The calls whose callee some variable has lost track of, by their method's name or else under the empty one. */
+  readonly blurredCalls = new Map<string, Dispatch[]>();
   readonly #functionNames: Set<string>;
 
   constructor(private readonly graph: CallGraph) {
@@ -62,6 +64,23 @@ export class Dispatcher {
     });
     const getter = call.form !== 'accessor' && this.graph.getterCall(callee);
     if (getter) solver.listen(this.graph.resultOf(getter, activation), (token) => this.#call(token, dispatch));
+  }
+
+  /** Follows the objects on which a blurred call may find a package's spawner or writer. Says whether there were any. */
+  trackWatched(): boolean {
+    const { solver, pointsTo } = this.graph;
+    const isWatched = (expr: Expr | undefined): boolean => {
+      const read = expr?.kind === 'ref' ? expr.binding.assignments[0]?.value : expr;
+      return (
+        read?.kind === 'member' &&
+        (pointsTo.heap.watchedNames.has(read.name) || (expr === read && isWatched(read.object)))
+      );
+    };
+    const due = [...this.blurredCalls.values()]
+      .flat()
+      .filter(({ invocation, source }) => !source.isTracked && isWatched(invocation.call.callee));
+    for (const { source } of due) solver.track(source);
+    return due.some(({ source }) => source.isTracked);
   }
 
   /** Calls a method on the classes that declare the receiver's type. */
@@ -157,7 +176,10 @@ export class Dispatcher {
   }
 
   /** A passive function leads to no site, unless it is handed an active token or its result is tracked. */
-  #callPassive({ invocation, source, field }: Dispatch): void {
+  #callPassive(dispatch: Dispatch): void {
+    const { invocation, source, field } = dispatch;
+    const { callee } = invocation.call;
+    append(this.blurredCalls, callee.kind === 'member' ? callee.name : '', dispatch);
     const { solver, pointsTo } = this.graph;
     const sources = field ? [source, field] : [source];
     for (const each of sources) solver.dependsOn(resultOf(invocation), each);

@@ -20,6 +20,8 @@ const isStorage = (key: Key): boolean => key === '[[listeners]]' || key === '[[e
 export class Heap {
   /** The names under which some active token is kept. */
   readonly activeNames = new Set<string>();
+  /** The names under which something from a package is kept that may be a site's callee. */
+  readonly watchedNames = new Set<string>();
   /** The names that are read from objects that a variable has lost track of. */
   readonly blurredNames = new Set<Key>();
   readonly #externals = new Map<string, External>();
@@ -92,7 +94,13 @@ export class Heap {
 
   /** Calls back when a property is given an active token. */
   whenKept({ key, value }: Pick<Entry, 'key' | 'value'>, activation: Activation, job: () => void): void {
-    this.solver.whenActive(this.pointsTo.of(value, activation), () => {
+    const kept = this.pointsTo.of(value, activation);
+    if (typeof key === 'string' && value.kind !== 'literal' && value.kind !== 'call' && value.kind !== 'object')
+      this.solver.listen(
+        kept,
+        (token) => token.kind === 'external' && token.isWatched && !token.isResult && this.watchedNames.add(key),
+      );
+    this.solver.whenActive(kept, () => {
       if (typeof key === 'string') this.activeNames.add(key);
       job();
     });

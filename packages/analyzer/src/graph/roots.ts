@@ -38,7 +38,8 @@ export class Roots {
       const due = stages
         .map((stage) => (outermost.length > 0 ? outermost : missing).filter(stage))
         .find(({ length }) => length > 0);
-      if (!due) return;
+      if (!due && !graph.dispatcher.trackWatched()) return;
+      if (!due) continue;
       // They first run with no arguments, which shows who among them calls whom.
       const opened = due.flatMap((fn) => this.#open(fn));
       graph.solver.solve();

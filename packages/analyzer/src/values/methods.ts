@@ -2,16 +2,17 @@
 import type { Call, Member } from '../ir/nodes.js';
 import type { Evaluator } from './evaluator.js';
 import type { Frame } from './frames.js';
+import { elementsOf } from './members.js';
 import { flatten, slotsOf, spellAll, valuesOf } from './slots.js';
 import { hasHole } from './texts.js';
-import { constant, isText, UNKNOWN, type List, type Slot, type Value } from './values.js';
+import { ABSENT, constant, isText, UNKNOWN, type List, type Slot, type Value } from './values.js';
 
 const SAME_TEXT = /^(?:toString|trim|trimStart|trimEnd|normalize|valueOf)$/;
 const RESPELLING = /^(?:replace|replaceAll|toLowerCase|toUpperCase)$/;
 /** Their result holds some or all of the receiver's elements, and no others. */
 const KEEPING = /^(?:filter|slice|splice|sort|toSorted|reverse|toReversed|flat)$/;
 
-const OTHER = /^(?:bind|map|flatMap|concat|join|includes|has)$/;
+const OTHER = /^(?:bind|find|map|flatMap|concat|join|includes|has)$/;
 
 export const isValueMethod = (name: string): boolean =>
   [SAME_TEXT, RESPELLING, KEEPING, OTHER].some((names) => names.test(name));
@@ -53,11 +54,12 @@ function listMethod(ev: Evaluator, list: List, call: Call, name: string, [first]
     const separator = first ? valuesOf(ev, first).find(isText)?.value : ',';
     return spellAll(ev, flatten(ev, list.items)).map((parts) => constant(parts.join(separator ?? ' '), call));
   }
-  if (name === 'filter' && first) {
+  if ((name === 'filter' || name === 'find') && first) {
     const items = flatten(ev, list.items).filter(
       (item) => item.expr.kind === 'spread' || ev.passes(call, first.frame, item),
     );
-    return [{ kind: 'list', items, isChanged: list.isChanged }];
+    const kept: List = { kind: 'list', items, isChanged: list.isChanged };
+    return name === 'find' ? [...elementsOf(ev, kept), ABSENT] : [kept];
   }
   if (name !== 'includes' && name !== 'has') return undefined;
   const [wanted, other] = valuesOf(ev, first);

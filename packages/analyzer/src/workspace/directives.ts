@@ -1,13 +1,13 @@
 // ESLint's comments, read as ESLint reads them, so that both tools silence the same findings.
-import { ConfigCommentParser, TextSourceCodeBase } from '@eslint/plugin-kit';
-import type { RuleName, Severity } from '@subagent-doctrine/policy';
+import { ConfigCommentParser } from '@eslint/plugin-kit';
+import { readFrontMatter, type RuleName, type Severity } from '@subagent-doctrine/policy';
 import type { Comment } from 'oxc-parser';
 import { parseSource } from '../languages/javascript/parse.js';
+import { Lines } from '../lines.js';
 import type { Place } from '../report.js';
 
 /** In the order of the numbers that may stand for them. */
 const SEVERITIES: Severity[] = ['off', 'warn', 'error'];
-const LINE_END = /\r\n|[\n\r\u2028\u2029]/;
 
 const parser = new ConfigCommentParser();
 
@@ -60,14 +60,8 @@ const ruleId = (rule: RuleName): string => `subagent-doctrine/${rule}`;
 function readDirectives(file: string, text: string): Directive[] {
   if (!text.includes('eslint')) return [];
   const comments = file.endsWith('.md') ? markdownComments(text) : parseSource(file, text).comments;
-  // The root's `loc` only tells the library what the first line is called.
-  const origin = { line: 1, column: 0 };
-  const source = new TextSourceCodeBase({
-    text,
-    ast: { loc: { start: origin, end: origin } },
-    lineEndingPattern: LINE_END,
-  });
-  const lineAt = (offset: number): number => source.getLocFromIndex(offset).line;
+  const lines = new Lines(text);
+  const lineAt = (offset: number): number => lines.positionOf(offset).line;
 
   return comments.flatMap(({ type, value: comment, start, end }) => {
     const { label = '', value = '' } = parser.parseDirective(comment) ?? {};
@@ -78,9 +72,8 @@ function readDirectives(file: string, text: string): Directive[] {
 
 /** An agent file's findings are in its front matter, where a comment starts with "#". */
 function markdownComments(text: string): Comment[] {
-  const frontMatter = /^---[^]*?^---/m.exec(text);
-  if (frontMatter?.index !== 0) return [];
-  return [...frontMatter[0].matchAll(/(?<=\s)#(.*)/g)].map(({ 0: whole, 1: value = '', index }) => {
+  const head = text.slice(0, readFrontMatter(text)?.end ?? 0);
+  return [...head.matchAll(/(?<=\s)#(.*)/g)].map(({ 0: whole, 1: value = '', index }) => {
     // Nothing can come before the front matter, so a comment for the whole file counts from its start.
     const start = parser.parseDirective(value)?.label === 'eslint-disable' ? 0 : index;
     return { type: 'Block', value, start, end: index + whole.length };

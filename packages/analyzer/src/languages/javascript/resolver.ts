@@ -81,11 +81,6 @@ export class Resolver {
     return this.#probe(target) ?? this.#sourceOf(target);
   }
 
-  /** The name of the package that a project file belongs to. */
-  packageOf(file: string): string | undefined {
-    return this.#packages.around(path.dirname(file)).find(({ name }) => name !== undefined)?.name;
-  }
-
   #search(folder: string, specifier: string): Resolution {
     if (RELATIVE.test(specifier)) return this.#relative(folder, path.join(folder, specifier));
     if (path.isAbsolute(specifier)) return this.#firstOf([path.resolve(specifier)]) ?? MISSING;
