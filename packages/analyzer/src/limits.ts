@@ -39,16 +39,16 @@ export const MAX_HANDLER_NESTING = 4;
 export const MAX_CALL_DEPTH = 8;
 
 /** Moves from a function to the functions that supply its values. */
-export const MAX_HOPS = 6;
-
-/** The same, for a task's text, and while looking for the callers that matter. */
-export const MAX_SUPPLIER_HOPS = 2;
+export const MAX_HOPS = 12;
 
 /** The same, for a test on the level. */
 export const MAX_LEVEL_HOPS = 1;
 
 /** Steps to compute what one call returns, or what one other function supplies. */
 export const MAX_EXCURSION_STEPS = 300;
+
+/** The same, for a task's text, and while looking for the callers that matter. */
+export const MAX_QUICK_STEPS = 80;
 
 /** Variables and operations that a value is computed through, one after the other. */
 export const MAX_VALUE_DEPTH = 400;

@@ -3,7 +3,6 @@ import type { CallGraph } from '../graph/call-graph.js';
 import type { ConfiguredSymbol } from '../graph/symbols.js';
 import type { Activation, Allocation, Edge, Invocation } from '../graph/tokens.js';
 import type { Call, Fn, Located, SourceFile } from '../ir/nodes.js';
-import { MAX_SUPPLIER_HOPS } from '../limits.js';
 import { cached } from '../maps.js';
 import type { Open } from '../values/values.js';
 import type { Evaluator } from '../values/evaluator.js';
@@ -39,7 +38,7 @@ export interface Context {
 /** Whether a caller may fill one of the holes with what `test` looks for. All who ask one question share the answers. */
 export function mayFill({ ev, suppliers }: Context, holes: Open[], question: string, test: () => Test): boolean {
   return holes.some((hole) =>
-    cached(suppliers, question, () => new Suppliers(ev.assuming({ hops: MAX_SUPPLIER_HOPS }), test())).mayFill(hole),
+    cached(suppliers, question, () => new Suppliers(ev.assuming({ isQuick: true }), test())).mayFill(hole),
   );
 }
 

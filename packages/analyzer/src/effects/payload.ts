@@ -3,7 +3,7 @@ import { holdsTokenShape, isAllowedName, isCredentialName } from '@subagent-doct
 import type { Allocation } from '../graph/tokens.js';
 import type { Expr, Located } from '../ir/nodes.js';
 import { contains, excerpt } from '../ir/queries.js';
-import { MAX_PAYLOAD_DEPTH, MAX_PAYLOAD_VALUES, MAX_SUPPLIED_VALUES, MAX_SUPPLIER_HOPS } from '../limits.js';
+import { MAX_PAYLOAD_DEPTH, MAX_PAYLOAD_VALUES, MAX_SUPPLIED_VALUES } from '../limits.js';
 import { addNew } from '../maps.js';
 import { RUNTIME } from '../models/spawners.js';
 import { isHistoryName } from '../values/labels.js';
@@ -65,7 +65,6 @@ export class Payload {
   readonly blurred: Allocation[] = [];
   /** Some of it lies past a limit. */
   isCut = false;
-  #hops = MAX_SUPPLIER_HOPS;
   #budget = MAX_PAYLOAD_VALUES;
   readonly #texts = new Set<Value>();
 
@@ -88,7 +87,6 @@ export class Payload {
     const { context } = this;
     return mayFill(context, [open], 'payload', () => (value, slot) => {
       const inner = new Payload(context, slot.expr);
-      inner.#hops = 0;
       inner.#budget = MAX_SUPPLIED_VALUES;
       inner.addValue(value, slot, 'text', []);
       return inner.carriers.length + inner.leaks.length > 0 || inner.open.map((each) => each.open);
@@ -108,7 +106,7 @@ export class Payload {
     const position = { ...outer, at: this.#enter(slot.expr, outer.at), depth: outer.depth + 1 };
     // A task's text may come from anywhere in a program, so it is not followed as far.
     const { ev } = this.context;
-    const values = valuesOf(position.role === 'text' ? ev.assuming({ hops: this.#hops }) : ev, slot);
+    const values = valuesOf(position.role === 'text' ? ev.assuming({ isQuick: true }) : ev, slot);
     if (position.role === 'depth') this.#depth(slot, values, position);
     else if (position.role === 'options' && outer.depth === 0 && isChoiceOfObjects(slot.expr, values))
       this.#choice(values, slot, position);

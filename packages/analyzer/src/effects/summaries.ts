@@ -4,7 +4,7 @@ import type { Activation, Edge, Invocation } from '../graph/tokens.js';
 import type { Call } from '../ir/nodes.js';
 import { MAX_WRAPPER_CALLS, MAX_WRAPPERS } from '../limits.js';
 import { cached } from '../maps.js';
-import type { Frame, Holes } from '../values/frames.js';
+import { isWithin, type Frame, type Frames, type Holes } from '../values/frames.js';
 import type { Open } from '../values/values.js';
 import type { Context } from './context.js';
 
@@ -46,12 +46,18 @@ export function summarise<R extends Reading>(
   { holes = 'arguments', follows }: { holes?: Holes; follows?: (edge: Edge) => boolean } = {},
 ): Summary<R> {
   const { frames } = context.ev;
-  const summaryAt = (edge?: Edge, parent?: Summary<R>): Summary<R> => {
+  const summaryAt = (edge?: Edge, parent?: Summary<R>, around?: Activation): Summary<R> => {
     const stack = edge && parent ? [...parent.stack, edge] : [];
     const top = edge?.kind === 'call' && edge.site.kind === 'call' ? edge.site : (parent?.call ?? call);
     const from = edge?.from ?? activation;
     // With no caller to supply a receiver, any will do.
-    const frame = frames.under(activation, stack, frames.callersOf(from).length > 0 ? holes : 'arguments', holes);
+    const frame = frames.under(
+      activation,
+      stack,
+      frames.callersOf(from).length > 0 ? holes : 'arguments',
+      holes,
+      around,
+    );
     return {
       activation: from,
       edge,
@@ -82,14 +88,39 @@ export function summarise<R extends Reading>(
       context.cannotTell(call, 'Its arguments come through more wrappers than the analyzer follows.');
       continue;
     }
-    for (const edge of frames.callersOf(summary.activation)) {
-      if (edge.kind === 'import' || follows?.(edge) === false) continue;
-      const child = summaryAt(edge, summary);
+    const callers = frames
+      .callersOf(summary.activation)
+      .filter((edge) => edge.kind !== 'import' && follows?.(edge) !== false);
+    // A callback's holes are those of the function that hands it to a helper, so the way back there is the one to take.
+    const around = open
+      .map((hole) => hole.activation)
+      .find((each) => each !== summary.activation && isHandedOutBy(each, summary));
+    const back = around ? callers.filter(({ from }) => leadsBackTo(frames, from, around)) : [];
+    for (const edge of back.length > 0 ? back : callers) {
+      const child = summaryAt(edge, summary, back.length > 0 ? around : undefined);
       summary.children.push(child);
       summaries.push(child);
     }
   }
   return root;
+}
+
+/** Whether one of a summary's functions is written in a call that an activation makes. */
+function isHandedOutBy(outer: Activation, { activation, stack }: Summary<Reading>): boolean {
+  const isInline = (inner: Activation): boolean =>
+    inner !== outer && inner.fn.into?.kind === 'call' && isWithin(inner, outer);
+  return isInline(activation) || stack.some(({ to }) => isInline(to));
+}
+
+function leadsBackTo(frames: Frames, start: Activation, outer: Activation): boolean {
+  const reached = new Set([start]);
+  for (const activation of reached) {
+    if (isWithin(activation, outer)) return true;
+    const callers = frames.callersOf(activation);
+    if (callers.some(({ from }) => isWithin(from, outer))) return true;
+    if (reached.size < MAX_WRAPPERS) for (const { from } of callers) reached.add(from);
+  }
+  return false;
 }
 
 export function descendants<R extends Reading>(root: Summary<R>): Summary<R>[] {

@@ -4,7 +4,15 @@ import type { CallGraph } from '../graph/call-graph.js';
 import { edgesOf, type Closure, type Edge, type Invocation } from '../graph/tokens.js';
 import type * as IR from '../ir/nodes.js';
 import { assignmentsSeenBy, nameOf } from '../ir/queries.js';
-import { MAX_CALL_DEPTH, MAX_HOPS, MAX_LEVEL_HOPS, MAX_SUPPLIERS, MAX_VALUE_DEPTH } from '../limits.js';
+import {
+  MAX_CALL_DEPTH,
+  MAX_EXCURSION_STEPS,
+  MAX_QUICK_STEPS,
+  MAX_HOPS,
+  MAX_LEVEL_HOPS,
+  MAX_SUPPLIERS,
+  MAX_VALUE_DEPTH,
+} from '../limits.js';
 import { cached, gather } from '../maps.js';
 import { RUNTIME } from '../models/spawners.js';
 import { callBuiltin } from './builtins.js';
@@ -43,6 +51,8 @@ export interface Assumptions {
   keyIsLevel?: boolean;
   /** How far from a function its values are looked for. */
   hops?: number;
+  /** Whether each excursion has fewer steps. */
+  isQuick?: boolean;
   /** Whether a parameter holds the current level. */
   isOwnLevel?: (open: Open) => boolean;
 }
@@ -55,6 +65,7 @@ export class Evaluator {
   readonly frames: Frames;
   readonly texts: Texts;
   readonly #id: number;
+  readonly #isPlain: boolean;
   readonly #hops: number;
   readonly #memo: Memo;
 
@@ -65,13 +76,21 @@ export class Evaluator {
   ) {
     ({ policy: this.policy, graph: this.graph, frames: this.frames, texts: this.texts } = around);
     this.#id = assumed === NOTHING ? 0 : family.size + 1;
+    this.#isPlain = assumed.level === undefined && assumed.hops === undefined;
     this.#hops = assumed.hops ?? (assumed.level === undefined ? MAX_HOPS : MAX_LEVEL_HOPS);
-    this.#memo = new Memo(this.#id, this.#hops);
+    this.#memo = new Memo(this.#id, this.#hops, assumed.isQuick ? MAX_QUICK_STEPS : MAX_EXCURSION_STEPS);
   }
 
   /** The evaluator for code that runs at a level. */
   assuming(assumed: Assumptions): Evaluator {
-    const key = [assumed.level, assumed.canSpawn, assumed.keyIsLevel, assumed.hops, !assumed.isOwnLevel].join();
+    const key = [
+      assumed.level,
+      assumed.canSpawn,
+      assumed.keyIsLevel,
+      assumed.hops,
+      assumed.isQuick,
+      !assumed.isOwnLevel,
+    ].join();
     return cached(this.family, key, () => new Evaluator(this.around, assumed, this.family));
   }
 
@@ -96,8 +115,8 @@ export class Evaluator {
   /** Whether a test holds, if that is known. */
   decide(test: IR.Expr, frame: Frame): boolean | undefined {
     // With no level to assume, only what the calls in view pass can decide one.
-    if (this.#id === 0 && frame.hops > 0) return undefined;
-    const { values, uses } = (this.#id === 0 ? this.assuming({ hops: 0 }) : this).measure(test, frame);
+    if (this.#isPlain && frame.hops > 0) return undefined;
+    const { values, uses } = (this.#isPlain ? this.assuming({ hops: 0 }) : this).measure(test, frame);
     const truth = truthOf(values);
     this.use(truth === undefined ? uses & (Uses.canSpawn | Uses.guard) : uses | Uses.choice);
     return truth;

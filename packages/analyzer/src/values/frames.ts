@@ -69,9 +69,15 @@ export class Frames {
     return newFrame(to, 'call', { args, self, caller: from, top: from.top, depth, hops: from.hops });
   }
 
-  /** The frame of an activation under a stack of calls, innermost first. */
-  under(activation: Activation, stack: Edge[], atTop: Holes, holes: Holes): Frame {
+  /** The frame of an activation under a stack of calls, innermost first. `around` is a further function to leave open. */
+  under(activation: Activation, stack: Edge[], atTop: Holes, holes: Holes, around?: Activation): Frame {
     let frame = this.open(stack.at(-1)?.from ?? activation, atTop);
+    const { top } = frame;
+    if (around && top) {
+      const opens = (other: Activation): boolean =>
+        top.opens(other) || this.open(around, holes).top?.opens(other) === true || other === around;
+      frame = newFrame(frame.activation, 'open', { top: { opens, frames: new Map() } });
+    }
     for (const edge of stack.toReversed()) {
       frame = this.call(edge, frame, edge.args && slotsOf(edge.args, frame), 0);
       if (holes === 'arguments') frame.self = undefined;
@@ -112,7 +118,7 @@ export class Frames {
   }
 }
 
-function isWithin(inner: Activation | undefined, outer: Activation): boolean {
+export function isWithin(inner: Activation | undefined, outer: Activation): boolean {
   while (inner && inner !== outer) inner = inner.outer;
   return inner !== undefined;
 }

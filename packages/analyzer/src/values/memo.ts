@@ -1,6 +1,6 @@
 // Keeps what an evaluator has computed, and bounds its work. A result is kept only when it is whole, and using it
 // costs what computing it did. So an answer does not depend on what was asked before.
-import { MAX_EXCURSION_STEPS, MAX_VALUE_DEPTH } from '../limits.js';
+import { MAX_VALUE_DEPTH } from '../limits.js';
 import type { Frame } from './frames.js';
 import { CYCLE, distinct, GAVE_UP, type Value } from './values.js';
 
@@ -30,6 +30,7 @@ export class Memo {
   constructor(
     private readonly id: number,
     private readonly hops: number,
+    private readonly excursionSteps: number,
   ) {}
 
   remember(key: object, frame: Frame, compute: () => Value[]): Value[] {
@@ -47,7 +48,7 @@ export class Memo {
     table.set(key, entry);
     this.uses = 0;
     this.#cycleDepth = Infinity;
-    this.#steps = (isExcursion ? MAX_EXCURSION_STEPS : this.#steps) - 1;
+    this.#steps = (isExcursion ? this.excursionSteps : this.#steps) - 1;
 
     let values = distinct(compute());
     if (this.#cycleDepth === entry.depth) values = values.filter((value) => value !== CYCLE);
