@@ -89,7 +89,7 @@ export function explore(policy: Policy, codebase: Codebase): Exploration {
       ...[...active].map((fn) => graph.pointsTo.activateFunction(fn)),
     ];
     for (const token of objects) graph.solver.follow(token);
-    if (objects.size > 0 || news.includes(true)) continue;
+    if ([...objects].some(({ twin }) => twin) || news.includes(true)) continue;
 
     // A spawner's source may also be a package, which a glob is told from by its extension or its wildcard.
     const inProject = spawners.flatMap(({ symbol }) =>

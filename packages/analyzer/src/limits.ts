@@ -74,7 +74,7 @@ export const MAX_PAYLOAD_VALUES = 2000;
 export const MAX_PAYLOAD_DEPTH = 16;
 
 /** The same, in each argument that a caller passes towards it. */
-export const MAX_SUPPLIED_VALUES = 60;
+export const MAX_SUPPLIED_VALUES = 24;
 
 /** Wrappers that pass one argument on, and their calls in all. */
 export const MAX_WRAPPERS = 40;

@@ -1,7 +1,7 @@
 // Whether any caller, however far out, fills a hole with something of interest. Each parameter is looked at once for
 // all sites, so that only the callers that matter are summarised.
 import type { Activation } from '../graph/tokens.js';
-import { MAX_SUPPLIED_PATH } from '../limits.js';
+import { MAX_SUPPLIED_PATH, MAX_SUPPLIERS } from '../limits.js';
 import { cached, gather } from '../maps.js';
 import type { Evaluator } from '../values/evaluator.js';
 import { elementsOf, memberOf } from '../values/members.js';
@@ -60,7 +60,7 @@ export class Suppliers {
       ? (dispatcher.blurredCalls.get(fn.owner || fn.into?.kind === 'entry' ? fn.name : '') ?? [])
       : [];
     const possible = named.map(({ invocation }) => ({ args: invocation.call.args, from: invocation.activation }));
-    for (const { args, from } of [...callers, ...possible]) {
+    for (const { args, from } of possible.length > MAX_SUPPLIERS ? callers : [...callers, ...possible]) {
       const slots = slotsOf(args ?? [], ev.frames.open(from));
       const slot = itemAt(ev, slots, index);
       if (!slot) continue;
