@@ -120,7 +120,9 @@ export class Counts {
       (other) => other.kind === 'member' && /^(?:length|size)$/.test(other.name) && isSame(other.object, expr),
     );
     if (expr.kind === 'call') return Math.min(tested, this.#resultLength(expr, frame));
-    const isChanged = this.context.ev.evaluate(expr, frame).some((value) => value.kind === 'list' && value.isChanged);
+    const isChanged = this.context.ev
+      .evaluate(expr, frame)
+      .some((value) => value.kind === 'list' && value.isChanged && value.token);
     if (isChanged) return Math.min(tested, this.#valueLength(slot));
     return Math.min(
       tested,

@@ -2,7 +2,7 @@
 import type { Context } from '../effects/context.js';
 import type { Route } from '../effects/summaries.js';
 import type { Activation, Edge, Invocation } from '../graph/tokens.js';
-import type { Call, Fn, Import, Path } from '../ir/nodes.js';
+import type { Call, Expr, Fn, Import, Path } from '../ir/nodes.js';
 import { addNew, append, cached } from '../maps.js';
 import { withOverrides } from './entries.js';
 import type { Guards } from './guards.js';
@@ -39,7 +39,9 @@ export interface Entries {
   bodies: ReadonlyMap<Fn, boolean>;
 }
 
-const RUN_AS_MAIN = /require\.main|import\.meta\.main|process\.argv\[1\]/;
+const MAIN_FILE = /require\.main|process\.argv\[1\]/;
+/** As in `isMain(import.meta.url)` and `process.argv[1].endsWith('cli.js')`. */
+const OWN_FILE = /main\w*\((?:import\.meta|module\b)|^process\.argv\[1\]\??\.(?:endsWith|includes)/i;
 
 export class Reach {
   /** The points where subagents start, once `solve` has run. */
@@ -201,11 +203,25 @@ function connect(link: Link): void {
 }
 
 function isMainTest(step: Path): boolean {
-  if (step.kind !== 'test') return false;
-  const { test, holds } = step;
-  const { file, start, end } = (test.kind === 'ref' && test.binding.assignments[0]?.value) || test;
-  const text = file.text.slice(start, end);
-  return RUN_AS_MAIN.test(text) && holds === !/!=|^!/.test(text);
+  return step.kind === 'test' && meansMain(step.test, step.holds, new Set());
+}
+
+/** Whether a test with this outcome shows that the file is the program. */
+function meansMain(test: Expr, holds: boolean, seen: Set<Expr>): boolean {
+  const within = (part: Expr | undefined, outcome = holds): boolean =>
+    part !== undefined && addNew(seen, part) && meansMain(part, outcome, seen);
+  if (test.kind === 'ref') return within(test.binding.assignments[0]?.value);
+  const { operator = '', operands = [] } = test.kind === 'operation' ? test : {};
+  if (operator === '!') return within(operands[0], !holds);
+  if (operator === '&&' || operator === '||')
+    return (operator === '&&') === holds
+      ? operands.some((each) => within(each))
+      : operands.every((each) => within(each));
+  const text = test.file.text.slice(test.start, test.end);
+  if (/^[!=]==?$/.test(operator)) return MAIN_FILE.test(text) && holds === operator.startsWith('=');
+  return text === 'module.parent'
+    ? !holds
+    : holds && (text === 'import.meta.main' || (test.kind === 'call' && OWN_FILE.test(text)));
 }
 
 export function levelsAt({ arrivals }: Point, fallback: number): number[] {

@@ -16,7 +16,7 @@ export function noteUntracedCalls(context: Context, entries: Iterable<Activation
   ]);
   const launched = new Map<Activation, Activation[]>();
   for (const { from, to } of launches) append(launched, from, to);
-  const reasons = new Map<Call, string | undefined>();
+  const loose = new Map<Call, string | undefined>();
   const reached = new Set(entries);
   for (const activation of reached) {
     for (const edge of activation.outgoing) if (isCurrent(edge)) reached.add(edge.to);
@@ -26,20 +26,29 @@ export function noteUntracedCalls(context: Context, entries: Iterable<Activation
       const mayBeHot = call.callee.kind !== 'member' || hotNames.has(call.callee.name);
       if (opaque === OVERFLOW && mayBeHot)
         context.cannotTell(call, 'It may call more things than the analyzer keeps apart.');
-      // One copy of the function that knows its callee is enough.
-      if (sites.has(call.written ?? call) || (reasons.has(call) && reasons.get(call) === undefined)) continue;
+      if (sites.has(call.written ?? call)) continue;
       const reason = reasonFor(invocation, hotNames, graph.solver.isPastLimit);
-      reasons.set(call, reason && guards.some((guard) => callsSymbol(guard, invocation)) ? undefined : reason);
+      const isListed = reason !== undefined && !guards.some((guard) => callsSymbol(guard, invocation));
+      // Where nothing at all arrives in one copy of a function, another copy may know better.
+      if (isListed && !isLoose(invocation)) context.cannotTell(call, reason);
+      else if (!loose.has(call) || !isListed) loose.set(call, isListed ? reason : undefined);
     }
   }
-  for (const [call, reason] of reasons) if (reason !== undefined) context.cannotTell(call, reason);
+  for (const [call, reason] of loose) if (reason !== undefined) context.cannotTell(call, reason);
 }
 
 function reasonFor(invocation: Invocation, hotNames: ReadonlySet<string>, isPastLimit: boolean): string | undefined {
   const { call, links, externals, expansions, opaque } = invocation;
   const { language } = call.file;
-  if (call.form === 'accessor' || call.form === 'element' || links.some(({ args }) => args)) return undefined;
-  const name = calleeName(call);
+  if (
+    call.form === 'accessor' ||
+    call.form === 'element' ||
+    links.some(({ isByType, closure }) => isByType || closure.isActive)
+  )
+    return undefined;
+  const isLinked = links.some(({ args }) => args);
+  const read = call.callee.kind === 'ref' ? call.callee.binding.assignments[0]?.value : call.callee;
+  const name = read?.kind === 'member' ? read.name : calleeName(call);
   if (name === 'import' && opaque)
     return 'The module that it loads cannot be computed, so what that does is not checked.';
   const isMethod = call.callee.kind === 'member';
@@ -54,9 +63,10 @@ function reasonFor(invocation: Invocation, hotNames: ReadonlySet<string>, isPast
     opaque === UNKNOWN ||
     isUndeclared ||
     (isLoose(invocation) && !isOptional) ||
-    (opaque === FOREIGN && call.callee.kind === 'index');
+    (mayBeOwn && !isLinked && read?.kind === 'index' && read.key?.kind !== 'literal');
   const isStandard = isMethod && (language.methodKind(name) !== undefined || expansions.length > 0);
-  const isDoubtful = isMethod && hotNames.has(name) ? isUntraced || mayBeOwn : isUntraced && !isStandard;
+  const isDoubtful =
+    read?.kind === 'member' && hotNames.has(name) ? isUntraced || (mayBeOwn && !isLinked) : isUntraced && !isStandard;
   return isDoubtful
     ? 'A subagent calls a function here that cannot be traced, so what it does is not checked.'
     : undefined;

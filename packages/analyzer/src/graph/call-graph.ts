@@ -141,6 +141,7 @@ export class CallGraph {
   #newActivation(fn: Fn, outer: Activation | undefined, { given, creator }: Partial<Choice>): Activation {
     const self = given?.get(-1);
     const activation: Activation = {
+      id: this.solver.nextId(),
       fn,
       outer,
       creator,

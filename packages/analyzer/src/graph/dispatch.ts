@@ -229,6 +229,8 @@ export class Dispatcher {
     if (this.#expand(invocation, language.functionModel(callee))) return;
     if (callee.module === '' && callee.name === 'import' && first) return this.#import(first, invocation);
     if (call.callee.kind === 'member' && language.methodModel('any', call.callee.name)) return;
+    // A package's queue runs what is added to it, as an array does not.
+    if (!language.isBuiltin(callee) && /\.(?:add|push)$/.test(callee.name)) this.escape(invocation);
     if (!language.runsNothing(callee)) this.#handOver(invocation);
     if (!call.into && !call.written) return;
     const result = resultOf(invocation);

@@ -104,6 +104,7 @@ export const ANY: Key = opaque('unknown', -6);
 
 /** One copy of a function, for the callers that hand it the same active tokens. A file's top level has one. */
 export interface Activation {
+  id: number;
   fn: IR.Fn;
   /** The activation whose variables it sees. */
   outer: Activation | undefined;

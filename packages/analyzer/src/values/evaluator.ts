@@ -137,7 +137,11 @@ export class Evaluator {
     const edges = callbacks.flatMap((each) => edgesOf(this.graph.invoke(each, frame.activation)));
     if (edges.length === 0 || frame.depth > MAX_CALL_DEPTH) return true;
     const mayKeep = (edge: Edge): boolean =>
-      truthOf(this.#returned(this.frames.call(edge, frame, [item], frame.depth + 1))) !== false;
+      truthOf(
+        this.#returned(
+          this.frames.call(edge, frame, [item, ...slotsOf(edge.args?.slice(1) ?? [], frame)], frame.depth + 1),
+        ),
+      ) !== false;
     return edges.some(mayKeep) || (this.use(Uses.choice), false);
   }
 

@@ -1,7 +1,7 @@
 // Reading a property or an element out of a value.
 import path from 'node:path';
 import { entriesOf, isReplaced, nativeOf, type Allocation, type Token } from '../graph/tokens.js';
-import { anyProperty, unknown } from '../ir/implied.js';
+import { literal } from '../ir/implied.js';
 import type { Expr, Store } from '../ir/nodes.js';
 import { MAX_ACCESS_PATH, MAX_SPREADS, MAX_VALUES } from '../limits.js';
 import { addNew, gather } from '../maps.js';
@@ -235,8 +235,10 @@ export function elementsOf(
 /** What a loop takes from a value. Anything but a collection stands for itself, as it does for `concat`. */
 export function iterate(ev: Evaluator, value: Value): Value[] {
   if (value.kind === 'object' && value.token?.kind === 'literal' && nativeOf(value.token) === 'map') {
-    const { node } = value.token;
-    return [{ kind: 'list', items: slotsOf([unknown(node), anyProperty(node)], value.frame) }];
+    return value.parts.map(({ key, expr, frame }) => ({
+      kind: 'list',
+      items: slotsOf([typeof key === 'object' ? key : literal(expr, key), expr], frame),
+    }));
   }
   if (value.kind === 'object' || value.kind === 'instance') return [value, UNKNOWN];
   return value.kind === 'function' || (value.kind === 'constant' && !isNullish(value))

@@ -58,7 +58,7 @@ function listMethod(ev: Evaluator, list: List, call: Call, name: string, [first]
     const items = flatten(ev, list.items).filter(
       (item) => item.expr.kind === 'spread' || ev.passes(call, first.frame, item),
     );
-    const kept: List = { kind: 'list', items, isChanged: list.isChanged };
+    const kept: List = { kind: 'list', items, isChanged: true };
     return name === 'find' ? [...elementsOf(ev, kept), ABSENT] : [kept];
   }
   if (name !== 'includes' && name !== 'has') return undefined;
@@ -68,7 +68,7 @@ function listMethod(ev: Evaluator, list: List, call: Call, name: string, [first]
   if (
     other ||
     wanted?.kind !== 'constant' ||
-    list.isChanged ||
+    (list.isChanged && list.token) ||
     ![[wanted], ...held].every(([only, more]) => isKnown(only) && !more)
   )
     return [UNKNOWN];

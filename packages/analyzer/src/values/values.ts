@@ -140,7 +140,7 @@ function identityOf(value: Value): unknown {
     case 'constant':
       return value === ABSENT ? value : (value.value ?? `\0${value.value}`);
     case 'open':
-      return `\0${value.fn.start} ${value.fn.end} ${value.index} ${value.path.join('.')}`;
+      return `\0${value.activation.id} ${value.index} ${value.path.join('.')}`;
     case 'external':
       return value.made && !value.name.includes('().')
         ? value.made.call

@@ -1,4 +1,6 @@
 import type * as ES from 'oxc-parser';
+import { member } from '../../ir/implied.js';
+import { ITERATOR } from '../../ir/language.js';
 import type { Expr, Template } from '../../ir/nodes.js';
 import type { Builder } from './builder.js';
 import { buildArguments, buildCall, buildImport } from './calls.js';
@@ -44,8 +46,11 @@ export function buildExpression(b: Builder, node: ES.Node, name: string): Expr {
         node,
         node.elements.map((item) => (item ? b.expression(item) : b.literal(node, undefined))),
       );
-    case 'SpreadElement':
-      return b.spread(node, b.expression(node.argument));
+    case 'SpreadElement': {
+      const list = b.expression(node.argument);
+      b.at.fn.reads.push(member(list, ITERATOR));
+      return b.spread(node, list);
+    }
     case 'ArrowFunctionExpression':
     case 'FunctionExpression':
       return functionExpression(b, node, name);

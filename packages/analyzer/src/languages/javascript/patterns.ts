@@ -78,7 +78,8 @@ function destructureObject(b: Builder, target: Pattern<'ObjectPattern'>, source:
 function destructureArray(b: Builder, target: Pattern<'ArrayPattern'>, source: Binding, at: number): void {
   for (const [position, item] of target.elements.entries()) {
     if (!item) continue;
-    if (item.type === 'RestElement') assignTo(b, item.argument, b.ref(item, source), at);
+    if (item.type === 'RestElement')
+      assignTo(b, item.argument, b.array(item, [b.spread(item, b.ref(item, source))]), at);
     else assignTo(b, item, b.index(item, b.ref(item, source), b.literal(item, position)), at);
   }
 }

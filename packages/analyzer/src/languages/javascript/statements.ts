@@ -1,5 +1,7 @@
 // Control flow: which tests and calls lie on the way to each point, and which loops lie around it.
 import type * as ES from 'oxc-parser';
+import { member } from '../../ir/implied.js';
+import { ITERATOR } from '../../ir/language.js';
 import type { Builder } from './builder.js';
 import { buildDeclaration, hoist } from './declarations.js';
 import { assignTo, declarePattern } from './patterns.js';
@@ -152,6 +154,7 @@ function buildIteration(b: Builder, node: ES.ForOfStatement | ES.ForInStatement)
   const over = b.expression(node.right);
   const element =
     node.type === 'ForOfStatement' ? b.index(node.right, over) : b.template(node.left, [b.unknown(node.left)]);
+  if (node.type === 'ForOfStatement') b.at.fn.reads.push(member(over, ITERATOR));
   const target = node.left.type === 'VariableDeclaration' ? node.left.declarations[0]?.id : node.left;
   if (target !== node.left) declarePattern(b, target);
   b.branch(node.end, b.at.path, () => {
