@@ -31,6 +31,11 @@ const CROWDS = {
       function start(deps) { deps.go({ task: 'x' }); }`,
     'require-subagent-depth',
   ],
+  'providers, of which one gives a spawning function': [
+    (times) => `const providers = [${times('() => () => 0,')} () => delegate];
+      /** @subagent */ export function work() { for (const provide of providers) provide()(); }`,
+    'no-nested-spawn',
+  ],
   'options that one helper completes': [
     (times) => `function complete(job) { job.subagent_depth = 2; }
       ${times("{ const job = { task: 'x' }; complete(job); spawnSubagent(job); }")}`,

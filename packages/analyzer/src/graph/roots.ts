@@ -11,6 +11,7 @@ export class Roots {
   readonly #calledNames = new Set<string>();
   /** The roots that count although they have callers: entry points, and functions that only call each other. */
   readonly #forced = new Set<Activation>();
+  readonly #watched = new Set<Activation>();
   readonly #settled = new Set<Activation>();
 
   constructor(
@@ -38,7 +39,7 @@ export class Roots {
       const due = stages
         .map((stage) => (outermost.length > 0 ? outermost : missing).filter(stage))
         .find(({ length }) => length > 0);
-      if (!due && !graph.dispatcher.trackWatched()) return;
+      if (!due && !graph.dispatcher.trackWatched() && !this.#watchResults(functions)) return;
       if (!due) continue;
       // They first run with no arguments, which shows who among them calls whom.
       const opened = due.flatMap((fn) => this.#open(fn));
@@ -49,6 +50,16 @@ export class Roots {
         this.#makeRoot(activation);
       }
     }
+  }
+
+  /** A function whose callers are not all seen must still become active when it returns an active token. */
+  #watchResults(functions: Fn[]): boolean {
+    const { solver, pointsTo, hot } = this.graph;
+    const blurred = hot.size > 0 ? functions.filter((fn) => pointsTo.isBlurred(fn)) : [];
+    const due = blurred.flatMap((fn) => this.graph.activationsOf(fn)).filter((each) => addNew(this.#watched, each));
+    for (const activation of due)
+      solver.whenActive(pointsTo.returned(activation), () => pointsTo.activateFunction(activation.fn));
+    return due.length > 0;
   }
 
   #hasCaller(fn: Fn): boolean {
