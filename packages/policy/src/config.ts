@@ -14,6 +14,12 @@ export interface CallSpawner {
   call: string;
   depthArg?: number;
   runs?: number;
+  when?: string;
+}
+
+export interface MemoryWriter {
+  call: string;
+  pathArg?: number;
 }
 
 export interface CommandSpawner {
@@ -30,11 +36,13 @@ export interface Config {
     canonical: string[];
     temp: string;
     paths: string[];
+    writers: (string | MemoryWriter)[];
     onWrite: 'ignore' | 'throw';
     strict: boolean;
   };
   context: { allowEnv: string[] };
   spawners: (CallSpawner | CommandSpawner)[];
+  notSpawners: string[];
   guards: string[];
   rules: Partial<Record<RuleName, Severity>>;
   ignore: string[];
@@ -57,11 +65,13 @@ export const DEFAULTS: Config = {
     ],
     temp: '_infra/temp',
     paths: [],
+    writers: [],
     onWrite: 'ignore',
     strict: false,
   },
   context: { allowEnv: [] },
   spawners: [],
+  notSpawners: [],
   guards: [],
   rules: {},
   ignore: [],

@@ -1,7 +1,7 @@
 export { createCanonicalMatcher, relativeInside, type CanonicalMatcher } from './canonical.js';
 export { HERMES_SCRIPT, programIndex, programName, spawnCommand } from './commands.js';
 export { ConfigError, DEFAULTS, RULE_NAMES } from './config.js';
-export type { CallSpawner, CommandSpawner, Config, RuleName, Severity } from './config.js';
+export type { CallSpawner, CommandSpawner, Config, MemoryWriter, RuleName, Severity } from './config.js';
 export { credentialTest, holdsTokenShape, isAllowedName, isCredentialName } from './credentials.js';
 export { readFrontMatter, type FrontMatter } from './front-matter.js';
 export { lazy } from './lazy.js';

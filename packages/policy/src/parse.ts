@@ -34,7 +34,11 @@ export function validateConfig(value: unknown, file: string, root: string): Conf
   const lists = listsInPlaceOfObjects(value);
   if (lists.length > 0) throw new ConfigError(file, lists);
   const result = v.safeParse(configSchema, value, { abortPipeEarly: true });
-  if (!result.success) throw new ConfigError(file, result.issues.map(describe));
+  if (!result.success)
+    throw new ConfigError(
+      file,
+      result.issues.map((issue) => describe(issue)),
+    );
 
   const { depth, spawners } = result.output;
   const problems = conflicts(result.output);
@@ -68,9 +72,10 @@ function listsInPlaceOfObjects(value: unknown): string[] {
 }
 
 function conflicts({ depth, spawners }: Parsed): string[] {
-  const problems = spawners.flatMap(({ call, command, depthArg, runs }, index) => {
+  const problems = spawners.flatMap(({ call, command, depthArg, runs, when }, index) => {
     const name = `"spawners[${index}]"`;
     if ((call === undefined) === (command === undefined)) return `${name} needs either "call" or "command"`;
+    if (command !== undefined && when !== undefined) return `${name}: "when" goes with "call"`;
     const hasArguments = depthArg !== undefined || runs !== undefined;
     return command !== undefined && hasArguments ? `${name}: "depthArg" and "runs" go with "call"` : [];
   });
@@ -80,8 +85,11 @@ function conflicts({ depth, spawners }: Parsed): string[] {
   return problems;
 }
 
-function describe(issue: Issue): string {
-  const path = issue.path?.map((item) => item.key as string | number) ?? [];
+function describe(issue: Issue, outer: (string | number)[] = []): string {
+  const path = [...outer, ...(issue.path?.map((item) => item.key as string | number) ?? [])];
+  // An object that fits no arm of a union has its own fault inside.
+  const inner = issue.issues?.find((each) => each.path !== undefined);
+  if (inner) return describe(inner, path);
   if (issue.expected === 'never') {
     const parent = path.slice(0, -1);
     const nearest = closest(String(path.at(-1)), keysAt(parent));
@@ -100,6 +108,7 @@ function label(path: (string | number)[]): string {
 interface SchemaNode {
   wrapped?: SchemaNode;
   item?: SchemaNode;
+  options?: readonly unknown[];
   entries?: Partial<Record<string, SchemaNode>>;
 }
 
@@ -107,7 +116,7 @@ function keysAt(path: (string | number)[]): string[] {
   let node: SchemaNode | undefined = configSchema as SchemaNode;
   for (const step of path) {
     node = typeof step === 'number' ? node?.item : node?.entries?.[step];
-    node = node?.wrapped ?? node;
+    node = node?.wrapped ?? (node?.options?.at(-1) as SchemaNode | undefined) ?? node;
   }
   return Object.keys(node?.entries ?? {});
 }

@@ -5,7 +5,8 @@ const text = v.pipe(v.string('a string'), v.nonEmpty('a string that is not empty
 const texts = v.array(text, 'a list of strings');
 const WHOLE = 'a whole number, 0 or more';
 const wholeNumber = v.pipe(v.number(WHOLE), v.integer(WHOLE), v.minValue(0, WHOLE));
-const symbols = v.array(v.pipe(text, v.regex(/^.+#.+$/, '"glob#name"')), 'a list of "glob#name" strings');
+const symbol = v.pipe(text, v.regex(/^.+#.+$/, '"glob#name"'));
+const symbols = v.array(symbol, 'a list of "glob#name" strings');
 
 function oneOf<const T extends string[]>(...options: T) {
   return v.picklist(options, `one of ${options.map((option) => `"${option}"`).join(', ')}`);
@@ -29,11 +30,18 @@ const depth = section({
   maxLeaves: key(wholeNumber, DEFAULTS.depth.maxLeaves, 'The most leaves that a subagent may announce. 0 allows none.'),
 });
 
+const writer = section({
+  call: v.pipe(symbol, v.description('"glob#name" or "package#name".')),
+  pathArg: v.optional(v.pipe(wholeNumber, v.description('The index of the path. Without it every call is a write.'))),
+});
+const writers = v.array(v.union([symbol, writer], '"glob#name", or an object with "call"'), 'a list');
+
 const memory = section({
   root: key(text, DEFAULTS.memory.root, 'The folder that holds memory, relative to this file. "~" is the home folder.'),
   canonical: key(texts, DEFAULTS.memory.canonical, 'Canonical files and folders under root, as in .gitignore.'),
   temp: key(text, DEFAULTS.memory.temp, "The subagents' folder, relative to root. Nothing under it is canonical."),
   paths: key(symbols, [], 'Constants, functions and methods ("glob#name") whose value is a canonical path.'),
+  writers: key(writers, [], 'Functions and methods that write memory which is not behind fs.'),
   onWrite: key(oneOf('ignore', 'throw'), 'ignore', "What the runtime does with a subagent's write to memory."),
   strict: key(v.boolean('true or false'), false, 'Whether even the orchestrator writes only inside commitMemory().'),
 });
@@ -42,6 +50,7 @@ const spawner = section({
   call: v.optional(v.pipe(text, v.description('"glob#name", "package#name" or a bare name.'))),
   depthArg: v.optional(v.pipe(wholeNumber, v.description('The index of a positional depth.'))),
   runs: v.optional(v.pipe(wholeNumber, v.description('The index of the argument whose functions run as the child.'))),
+  when: v.optional(v.pipe(text, v.description('A dotted path. It is a spawn only if the first argument has it.'))),
   command: v.optional(v.pipe(text, v.description('A program that starts a subagent.'))),
 });
 
@@ -56,6 +65,7 @@ export const configSchema = section({
   memory: v.optional(memory, {}),
   context: v.optional(section({ allowEnv: key(texts, [], 'Credential variables that children may inherit.') }), {}),
   spawners: key(v.array(spawner, 'a list of objects'), [], 'More spawn routes, each with a "call" or a "command".'),
+  notSpawners: key(texts, [], 'Functions that only look like spawners: "glob#name", "package#name" or a bare name.'),
   guards: key(symbols, [], 'Project functions ("glob#name") that enforce the depth limit.'),
   rules: key(rules, {}, 'Severities for the check command. Warnings do not fail it.'),
   ignore: key(texts, [], 'Files to skip, besides .gitignore, node_modules and tests.'),

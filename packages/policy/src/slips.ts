@@ -111,6 +111,7 @@ const KEY: Slip[] = [...WRAPPING, { pattern: /\s*[:=]\s*\d*$/g, cause: 'is more 
 /** One sentence or two for each value that can match nothing. `root` is the config's folder. */
 export function findSlips(config: Config, root: string): string[] {
   const { depth, memory, context, spawners } = config;
+  const writers = memory.writers.map((writer) => (typeof writer === 'string' ? writer : writer.call));
   const each = (key: string, values: string[], check: (value: string) => string | undefined): string[] =>
     values.flatMap((value, index) => report(`${key}[${index}]`, value, check(value)));
   const patterns = (key: string, values: string[], slips: Slip[]): string[] => [
@@ -128,6 +129,8 @@ export function findSlips(config: Config, root: string): string[] {
     ...each('subagents', config.subagents, (value) => slipInSymbol(value, SOURCE)),
     ...each('guards', config.guards, (value) => slipInSymbol(value, SOURCE)),
     ...each('memory.paths', memory.paths, (value) => slipInSymbol(value, SOURCE)),
+    ...each('memory.writers', writers, (value) => slipInSymbol(value, SOURCE)),
+    ...each('notSpawners', config.notSpawners, (value) => slipInSymbol(value, BARE_NAME)),
     ...each('context.allowEnv', context.allowEnv, (value) => slipIn(value, VARIABLE)),
     ...report('memory.root', memory.root, slipIn(memory.root, FOLDER)),
     ...report('memory.temp', memory.temp, slipIn(memory.temp, FOLDER)),
@@ -136,7 +139,10 @@ export function findSlips(config: Config, root: string): string[] {
     ...spawners.flatMap((spawner, index) =>
       'command' in spawner
         ? report(`spawners[${index}].command`, spawner.command, slipIn(spawner.command, COMMAND))
-        : report(`spawners[${index}].call`, spawner.call, slipInSymbol(spawner.call, BARE_NAME)),
+        : [
+            ...report(`spawners[${index}].call`, spawner.call, slipInSymbol(spawner.call, BARE_NAME)),
+            ...report(`spawners[${index}].when`, spawner.when ?? '', slipIn(spawner.when ?? '', NAME)),
+          ],
     ),
   ];
 }
