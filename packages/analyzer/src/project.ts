@@ -1,5 +1,5 @@
 import type { Policy } from '@subagent-doctrine/policy';
-import { javascript } from './languages/javascript/index.js';
+import { extractJavaScript } from './languages/javascript/index.js';
 import { judgeAgentFile, type AgentFile } from './languages/markdown/agent-files.js';
 import { analyze } from './analyze.js';
 import { byPlace, lineOf } from './ir/places.js';
@@ -32,7 +32,7 @@ export class Project {
       this.#agentFiles.set(file, { text, ...judgeAgentFile(file, text, config, new DepthKey(config.depth)) });
       return;
     }
-    const { file: source, error } = javascript.extract(file, text);
+    const { file: source, error } = extractJavaScript(file, text);
     this.#codebase.set(source);
     if (error)
       this.#errors.set(file, {

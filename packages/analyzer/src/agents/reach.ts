@@ -39,7 +39,7 @@ export interface Entries {
   bodies: ReadonlyMap<Fn, boolean>;
 }
 
-const MAIN_FILE = /require\.main|process\.argv\[1\]/;
+const MAIN_FILE = /require\.main|process\.argv\[1\]|__main__|BASH_SOURCE/;
 /** As in `isMain(import.meta.url)` and `process.argv[1].endsWith('cli.js')`. */
 const OWN_FILE = /main\w*\((?:import\.meta|module\b)|^process\.argv\[1\]\??\.(?:endsWith|includes)/i;
 

@@ -1,5 +1,5 @@
-import type { Import, SourceFile } from '../ir/nodes.js';
-import { Resolver, type Layout, type Resolution } from '../languages/javascript/resolver.js';
+import type { Import, Resolution, SourceFile } from '../ir/nodes.js';
+import { Resolver, type Layout } from '../languages/javascript/resolver.js';
 import { cached } from '../maps.js';
 
 /** A project's files, and where their imports lead. Only this outlives an analysis. */
@@ -35,6 +35,7 @@ export class Codebase {
   }
 
   resolve(node: Import): Resolution {
+    if (node.resolution) return node.resolution;
     return cached(this.#resolutions, node, () => this.resolver.resolve(node.file.name, node.specifier));
   }
 

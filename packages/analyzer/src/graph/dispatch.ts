@@ -1,6 +1,6 @@
 // What a call does with each token that its callee may be.
 import { anyProperty, Expansion, member, object, unknown } from '../ir/implied.js';
-import type { Model, Receiver } from '../ir/language.js';
+import { CALLED, type Model, type Receiver } from '../ir/language.js';
 import type { Call, Expr } from '../ir/nodes.js';
 import { calleeName } from '../ir/queries.js';
 import { MAX_BOUND_ARGUMENTS, MAX_HANDLER_NESTING } from '../limits.js';
@@ -170,6 +170,7 @@ export class Dispatcher {
     if (token === PASSIVE) this.#callPassive(dispatch);
     if (invocation.call.form === 'accessor') return;
     if (token.kind === 'external') this.#callExternal(token, invocation);
+    else if (token.kind === 'instance') this.#callMethod(token, CALLED, dispatch);
     else if (nativeOf(token) === 'resolver') this.#expand(invocation, resolve);
     else if (token.kind === 'opaque' || token.kind === 'constant')
       this.#callOpaque(token.kind === 'opaque' ? token : SCALAR, invocation);

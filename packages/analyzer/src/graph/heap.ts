@@ -33,7 +33,8 @@ export class Heap {
   ) {}
 
   external(language: Language, { module, name }: AccessPath): External {
-    const known = this.#externals.get(`${module}:${name}`);
+    const key = `${language.name} ${module}:${name}`;
+    const known = this.#externals.get(key);
     if (known) return known;
     const steps = name.split('.');
     // Of a long chain of builder calls, the first and the last say what it is.
@@ -41,7 +42,7 @@ export class Heap {
       return this.external(language, { module, name: steps.toSpliced(1, steps.length - 3).join('.') });
     const [id, isWatched, isResult] = [this.solver.nextId(), this.isWatched({ module, name }), name.includes('()')];
     const token: External = { kind: 'external', id, isActive: false, isWatched, module, name, language, isResult };
-    this.#externals.set(`${module}:${name}`, token);
+    this.#externals.set(key, token);
     return token;
   }
 

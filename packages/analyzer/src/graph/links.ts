@@ -1,6 +1,7 @@
 // Links a call to the copies of a function that fit its receiver and its arguments.
 import { argumentAt } from '../ir/implied.js';
 import type { Expr, Fn, Param } from '../ir/nodes.js';
+import { constructs, isDetached } from '../ir/queries.js';
 import { cached, NONE, plus } from '../maps.js';
 import type { CallGraph } from './call-graph.js';
 import { Variable } from './constraints.js';
@@ -40,7 +41,7 @@ export class Linker {
     const { solver } = this.graph;
     const { call, activation, links } = invocation;
     const { fn } = closure;
-    const args = isEscaped ? undefined : call.args;
+    const args = isEscaped ? undefined : (fn.file.language.argumentsFor?.(call, fn) ?? call.args);
     let link = links.find((each) => each.closure === closure && each.args === args);
     if (!link) {
       link = { invocation, closure, args, isByType, inputs: NONE, edges: NONE, isFactory: false, isDue: false };
@@ -54,9 +55,10 @@ export class Linker {
       this.#schedule(link);
     }
     link.isByType &&= isByType;
-    const made = args && call.form === 'new' ? this.instantiate(closure, call, activation) : undefined;
+    const made = args && constructs(call, fn) ? this.instantiate(closure, call, activation) : undefined;
     if (made) solver.subset(made, resultOf(invocation));
-    const [receiver, receivers] = [made ?? self, fn.usesThis ? link.inputs[0]?.[1] : undefined];
+    const kept = fn.owner && isDetached(call, fn) ? this.graph.instancesOf(fn.owner) : undefined;
+    const [receiver, receivers] = [made ?? kept ?? self, fn.usesThis ? link.inputs[0]?.[1] : undefined];
     if (!receiver || !receivers) return;
     solver.subset(receiver, receivers);
     if (receiver.only) solver.dependsOn(receivers, source);
@@ -90,11 +92,11 @@ export class Linker {
   }
 
   #watchArguments(link: Link, { index, isRest }: Param): void {
-    const { call, activation } = link.invocation;
-    for (let at = index; at === index || (isRest && at < call.args.length); at++) {
-      const argument = argumentAt(call.args, at);
+    const { args = [], invocation } = link;
+    for (let at = index; at === index || (isRest && at < args.length); at++) {
+      const argument = argumentAt(args, at);
       if (argument && !link.inputs.some(([known]) => known === at))
-        this.#watch(link, at, this.graph.pointsTo.of(argument, activation));
+        this.#watch(link, at, this.graph.pointsTo.of(argument, invocation.activation));
     }
   }
 

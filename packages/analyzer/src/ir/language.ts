@@ -1,6 +1,6 @@
 // What the analysis asks of a language. All else works on the IR.
 import type { Expansion } from './implied.js';
-import type { Call, SourceFile } from './nodes.js';
+import type { Call, Expr, Fn, SourceFile } from './nodes.js';
 
 /** Something from a package, or with no module a global. `name` is dotted, with "()" for a call's result. */
 export interface AccessPath {
@@ -11,15 +11,27 @@ export interface AccessPath {
 /** Looping over an object reads this accessor, and goes through what it gives. */
 export const ITERATOR = '[[iterator]]';
 
+/** Calling an instance calls this method of it. */
+export const CALLED = '[[call]]';
+
 /** Writes out what a built-in does, as calls and stores. */
 export type Model = (expansion: Expansion, call: Call) => void;
 
 /** What a method is called on. An "opaque" value cannot be seen into, and a "package" one was made by a package. */
 export type Receiver = 'any' | 'list' | 'map' | 'emitter' | 'function' | 'package' | 'opaque';
 
+/** A file that cannot be read gives an empty IR and the reason. */
+export interface Extraction {
+  file: SourceFile;
+  error?: { offset: number; message: string };
+}
+
 export interface Language {
-  /** A file that cannot be read gives an empty IR and the reason. */
-  extract(name: string, text: string): { file: SourceFile; error?: { offset: number; message: string } };
+  name: string;
+  /** A call's arguments in the order of a function's parameters, where they may be passed by name. */
+  argumentsFor?(call: Call, fn: Fn): Expr[];
+  /** Whether a method that is read from an object keeps that object. */
+  bindsMethods?: boolean;
   /** The one name of a package. */
   moduleName(specifier: string): string;
   memberOf(owner: AccessPath, name: string): AccessPath;

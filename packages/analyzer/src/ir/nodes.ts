@@ -91,12 +91,23 @@ export interface Import extends Node<'import'>, Step {
   specifier: string;
   /** False when TypeScript erases it. */
   runs: boolean;
+  /** Where it leads, in a language that must know that to read the file. */
+  resolution?: Resolution;
 }
+
+export type Resolution =
+  | { kind: 'file'; file: string }
+  /** A built-in module, or a package that is no part of the project. */
+  | { kind: 'package' }
+  /** Data, styles, an image or types: nothing that runs. */
+  | { kind: 'asset' }
+  /** `reason` is a whole sentence that names the import. */
+  | { kind: 'unresolved'; reason: string };
 
 export interface ObjectExpr extends Node<'object'> {
   entries: Entry[];
-  /** The built-in that it stands for. */
-  native: 'map' | 'emitter' | 'bound' | 'promisified' | 'resolver' | 'symbol' | undefined;
+  /** The built-in that it stands for. The arguments that a call passes by name are its "keywords". */
+  native: 'keywords' | 'map' | 'emitter' | 'bound' | 'promisified' | 'resolver' | 'symbol' | undefined;
 }
 
 /** An array, a Set, or what a generator yields. */

@@ -45,6 +45,15 @@ export function idOf(fn: Fn): string {
 
 export const isConstructor = (fn: Fn): boolean => fn.owner?.construct === fn;
 
+/** Whether a call makes an instance. A class needs no `new` for that, as in Python. */
+export const constructs = (call: Call, fn: Fn): boolean => call.form === 'new' || (isConstructor(fn) && !call.self);
+
+/** Whether a call runs a method that was read from its object earlier, and has kept it. */
+export function isDetached({ callee, self, form }: Call, fn: Fn): boolean {
+  if (!fn.file.language.bindsMethods || !fn.owner || isConstructor(fn) || self || form === 'accessor') return false;
+  return form === 'callback' || callee.kind !== 'member' || callee.name !== fn.name;
+}
+
 export function encloses(outer: Fn, inner: Fn): boolean {
   let fn: Fn | undefined = inner;
   while (fn && fn !== outer) fn = fn.parent;

@@ -12,7 +12,7 @@ export function suppliedBy<R extends Reading>(node: Summary<R>, open: Open[]): E
   const supplied = open.filter(({ fn }) => fn === edge?.to.fn && edge.site === node.call);
   return supplied
     .map(({ index, path }) => {
-      let expr = node.call.args[index];
+      let expr = edge?.args?.[index];
       for (const key of path)
         expr = (expr?.kind === 'object' && expr.entries.findLast((entry) => entry.key === key)?.value) || expr;
       return expr;

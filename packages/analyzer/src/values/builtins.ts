@@ -1,6 +1,7 @@
 // The results of the library functions that paths, prompts and options pass through.
 import os from 'node:os';
 import { posix } from 'node:path';
+import { literal } from '../ir/implied.js';
 import type { Call, Primitive } from '../ir/nodes.js';
 import { ADAPTERS } from '../models/spawners.js';
 import type { Evaluator } from './evaluator.js';
@@ -85,6 +86,16 @@ const format: Builtin = (ev, [parts], call) => {
   });
 };
 
+/** The words of a command line, without their quotes. */
+const words: Builtin = (ev, [slot], call) =>
+  spellAll(ev, [slot]).map(([line = '']) => ({
+    kind: 'list',
+    items: (line.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? []).map((word) => ({
+      expr: literal(call, word.replace(/(["'])(.*?)\1/gs, '$2')),
+      frame: slot.frame,
+    })),
+  }));
+
 const temporary = (call: Call): Value[] => [
   { kind: 'label', label: 'temp', name: 'the temporary folder', origin: call },
 ];
@@ -126,6 +137,7 @@ const WITH_ARGUMENTS: Partial<Record<string, Builtin>> = {
     constant(ev.texts.hole({ values: valuesOf(ev, slot), slot, isJson: true }), call),
   ],
   'process:env.get': (ev, [name], call) => elementsOf(ev, environment(call), valuesOf(ev, name), call),
+  'python:shlex:split': words,
   'dedent:': same,
   'ts-dedent:dedent': same,
   'common-tags:stripIndent': same,

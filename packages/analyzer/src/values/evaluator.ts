@@ -3,7 +3,7 @@ import type { Policy } from '@subagent-doctrine/policy';
 import type { CallGraph } from '../graph/call-graph.js';
 import { edgesOf, type Closure, type Edge, type Invocation } from '../graph/tokens.js';
 import type * as IR from '../ir/nodes.js';
-import { assignmentsSeenBy, nameOf } from '../ir/queries.js';
+import { assignmentsSeenBy, constructs, nameOf } from '../ir/queries.js';
 import {
   MAX_CALL_DEPTH,
   MAX_EXCURSION_STEPS,
@@ -398,7 +398,7 @@ export class Evaluator {
       const inner = isTooDeep
         ? this.frames.closed(edge.to, frame.hops + 1)
         : this.frames.enter(edge, frame, frame.depth + 1);
-      if (call.form !== 'new') return this.#returned(inner);
+      if (!constructs(call, edge.to.fn)) return this.#returned(inner);
       const made = result ? this.graph.solver.tokensOf(result) : [];
       return gather(made, (token) =>
         token.kind === 'instance' && token.of.fn === edge.to.fn && (token.isActive || !token.twin)

@@ -1,5 +1,6 @@
 // The calls under which an expression is read.
 import { callersOf, type Activation, type Edge } from '../graph/tokens.js';
+import { constructs, isDetached } from '../ir/queries.js';
 import { cached } from '../maps.js';
 import type { Entry } from './memo.js';
 import { slotsOf } from './slots.js';
@@ -62,9 +63,9 @@ export class Frames {
 
   call({ to, link }: Edge, from: Frame, args: Slot[] | undefined, depth: number): Frame {
     const call = args && link?.invocation.call;
-    const isMethod = call?.callee.kind === 'member' && call.form !== 'new' && call.form !== 'callback';
+    const isMethod = call && call.form !== 'callback' && !constructs(call, to.fn) && !isDetached(call, to.fn);
     const receiver =
-      call?.self ?? (isMethod && call.callee.kind === 'member' && !link?.isByType ? call.callee.object : undefined);
+      call?.self ?? (isMethod && call.callee.kind === 'member' && !link.isByType ? call.callee.object : undefined);
     const self = receiver && { expr: receiver, frame: from };
     return newFrame(to, 'call', { args, self, caller: from, top: from.top, depth, hops: from.hops });
   }

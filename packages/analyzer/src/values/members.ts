@@ -9,7 +9,8 @@ import { Uses, type Evaluator } from './evaluator.js';
 import type { Frame } from './frames.js';
 import { knownIn } from './operators.js';
 import { itemAt, slotsOf, valuesOf } from './slots.js';
-import { ABSENT, constant, distinct, GAVE_UP, isNullish, isOpaque, UNKNOWN } from './values.js';
+import { isHole } from './texts.js';
+import { ABSENT, constant, distinct, GAVE_UP, isNullish, isOpaque, isText, UNKNOWN } from './values.js';
 import type { External, List, Module, Open, Part, Value } from './values.js';
 
 /** The values that one look-up has opened. A variable may be spread into itself. */
@@ -99,10 +100,17 @@ export function memberOf(ev: Evaluator, value: Value, name: string, origin?: Exp
     case 'constant':
       // A URL is kept as its path.
       if (name === 'href' || name === 'pathname') return [value];
+      if (name === 'parent' && isText(value)) return folderOf(ev, value.value, origin);
       return isNullish(value) ? [ABSENT] : [UNKNOWN];
     default:
       return [value === GAVE_UP ? value : UNKNOWN];
   }
+}
+
+/** A path object is kept as its text too. */
+function folderOf(ev: Evaluator, file: string, origin: Expr | undefined): Value[] {
+  const [hole] = isHole(file) ? ev.texts.holesIn(file) : [];
+  return hole ? membersOf(ev, hole.values, 'parent') : [constant(path.posix.join(file, '..'), origin)];
 }
 
 export function membersOf(ev: Evaluator, values: Value[], ...names: string[]): Value[] {
@@ -246,11 +254,19 @@ export function iterate(ev: Evaluator, value: Value): Value[] {
     : elementsOf(ev, value);
 }
 
-function listElements(ev: Evaluator, { items, isChanged }: List, keys: Value[] | undefined, opened: Opened): Value[] {
+function listElements(
+  ev: Evaluator,
+  { items, isChanged, token }: List,
+  keys: Value[] | undefined,
+  opened: Opened,
+): Value[] {
   const [key] = keys ?? [];
   if (keys?.length === 1 && key?.kind === 'constant' && typeof key.value === 'number' && !isChanged) {
-    const item = items.some(({ expr }) => expr.kind === 'spread') ? undefined : itemAt(ev, items, key.value);
+    const isPlain = items.every(({ expr }) => expr.kind !== 'spread');
+    const item = isPlain ? itemAt(ev, items, key.value) : undefined;
     if (item) return valuesOf(ev, item);
+    // A rest parameter has no token, and holds just what was passed.
+    if (isPlain && !token && key.value >= 0) return [ABSENT];
   }
   const all = (inner: Value): Value[] =>
     inner.kind === 'list'

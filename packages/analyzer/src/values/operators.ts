@@ -1,4 +1,5 @@
 // The values of operations. Constants are computed, and a choice whose test is known takes one side.
+import { spread } from '../ir/implied.js';
 import type { Operation, Primitive } from '../ir/nodes.js';
 import { MAX_SPELLINGS } from '../limits.js';
 import { gather } from '../maps.js';
@@ -82,6 +83,9 @@ export function operate(ev: Evaluator, expr: Operation, frame: Frame): Value[] {
   if (!apply) return computed;
   if (operator !== '+' && !knownIn(operand(0))) return computed;
   const sides = operands.map((_, position) => operand(position));
+  // Python adds lists.
+  if (operator === '+' && sides.flat().some(({ kind }) => kind === 'list') && !sides.flat().some(isText))
+    return [{ kind: 'list', items: slotsOf(operands.map(spread), frame) }];
   const isSum =
     operands.length === 1 || (!sides.flat().some(isText) && sides.flat().some(({ kind }) => kind === 'constant'));
   if (operator === '+' && !isSum)

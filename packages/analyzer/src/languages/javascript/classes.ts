@@ -2,7 +2,7 @@
 import type * as ES from 'oxc-parser';
 import type { Class, Expr, Span } from '../../ir/nodes.js';
 import type { Builder } from './builder.js';
-import { addParam, addProperty, buildBody, buildFunction, buildParams, inFunction } from './functions.js';
+import { addProperty, buildBody, buildFunction, buildParams } from './functions.js';
 import { annotationOf, namedType } from './types.js';
 
 type Field = ES.PropertyDefinition | ES.AccessorProperty;
@@ -14,38 +14,19 @@ export function buildClass(b: Builder, node: ES.Class, fallbackName: string): Cl
   const written = methods.find(({ kind, value }) => kind === 'constructor' && value.body);
   const construct = b.newFunction(written ?? node, name, b.at.fn);
   const base = node.superClass ? b.ref(node.superClass, b.hold(b.expression(node.superClass))) : undefined;
-  const home: Class = {
-    kind: 'class',
-    file: b.file,
-    start: node.start,
-    end: node.end,
-    into: undefined,
-    name,
-    base,
-    construct,
-    entries: [],
-    prototype: b.object(node),
-    fields: new Map(),
-    implements: (node.implements ?? []).flatMap(({ expression }) => namedType(b, expression) ?? []),
-  };
-  construct.owner = construct.into = home;
-  b.file.classes.push(home);
-  if (base) {
-    b.addEntry(home, undefined, b.ref(base, base.binding));
-    b.addEntry(home.prototype, undefined, b.member(base, b.ref(base, base.binding), 'prototype'));
-  }
-  b.addEntry(home, 'prototype', home.prototype);
+  const home = b.newClass(node, construct, base ? [base] : []);
+  home.implements = (node.implements ?? []).flatMap(({ expression }) => namedType(b, expression) ?? []);
 
   b.inScope(() => {
     const own = node.id ? b.declare(name) : b.binding('');
     b.assign(own, home, 0);
     for (const item of methods) if (item.kind !== 'constructor' && item.value.body) buildMethod(b, item, home);
     const fields = elements.filter(isField);
-    inFunction(b, construct, { of: construct, home }, () => {
+    b.inFunction(construct, { of: construct, home }, () => {
       for (const item of fields) if (!item.static) buildField(b, item, home);
       if (written) buildParams(b, written.value);
       if (written) buildBody(b, written.value);
-      else if (base) callSuper(b, node, [b.spread(node, b.ref(node, b.hold(addParam(b, node, true))))]);
+      else if (base) callSuper(b, node, [b.spread(node, b.ref(node, b.hold(b.param(node, true))))]);
       // A decorator may fill its field, as those of a container do.
       for (const item of fields)
         if (item.decorators.length > 0) b.store(item, b.this(item), b.key(item.key, item.computed), b.unknown(item));

@@ -1,6 +1,7 @@
 import type * as ES from 'oxc-parser';
+import type { Self } from '../../ir/builder.js';
 import type { Class, Expr, Fn, ObjectExpr, Param, Span } from '../../ir/nodes.js';
-import type { Builder, Self } from './builder.js';
+import type { Builder } from './builder.js';
 import { assignTo, declarePattern, namesIn } from './patterns.js';
 import { typeOf } from './types.js';
 
@@ -10,7 +11,7 @@ type FunctionNode = ES.Function | ES.ArrowFunctionExpression;
 export function buildFunction(b: Builder, node: FunctionNode, name: string, method?: Partial<Self>): Fn {
   const fn = b.newFunction(node, node.id?.name ?? name, b.at.fn);
   fn.owner = method?.home;
-  inFunction(b, fn, node.type === 'ArrowFunctionExpression' ? b.at.self : { ...method, of: fn }, () => {
+  b.inFunction(fn, node.type === 'ArrowFunctionExpression' ? b.at.self : { ...method, of: fn }, () => {
     buildParams(b, node);
     buildBody(b, node);
   });
@@ -27,15 +28,6 @@ export function functionExpression(b: Builder, node: FunctionNode, name: string)
     b.assign(ownName, fn, 0);
     return b.ref(node, ownName);
   });
-}
-
-export function inFunction(b: Builder, fn: Fn, self: Self, build: () => void): void {
-  const outside = b.at;
-  b.inScope(() => {
-    b.at = b.cursorIn(fn, self);
-    build();
-  });
-  b.at = outside;
 }
 
 export function buildBody(b: Builder, node: FunctionNode): void {
@@ -57,19 +49,13 @@ export function buildParams(b: Builder, { params }: FunctionNode): void {
     if (node.type === 'Identifier' && node.name === 'this') continue;
     const isRest = node.type === 'RestElement';
     const pattern = isRest ? node.argument : node.type === 'TSParameterProperty' ? node.parameter : node;
-    assignTo(b, pattern, addParam(b, node, isRest), 0);
+    assignTo(b, pattern, b.param(node, isRest), 0);
     if (node.type !== 'TSParameterProperty') continue;
     for (const name of namesIn(pattern)) {
       b.store(node, b.this(node), name, b.ref(node, b.declare(name)));
       b.at.fn.owner?.fields.set(name, b.declare(name).type);
     }
   }
-}
-
-export function addParam({ file, at: { fn } }: Builder, { start, end }: Span, isRest: boolean): Param {
-  const param: Param = { kind: 'param', file, start, end, into: undefined, fn, index: fn.params.length, isRest };
-  fn.params.push(param);
-  return param;
 }
 
 /** `arguments` is a rest parameter that starts at the first. */

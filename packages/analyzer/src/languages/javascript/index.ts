@@ -1,37 +1,34 @@
 // JavaScript and TypeScript.
 import type * as ES from 'oxc-parser';
-import type { Language } from '../../ir/language.js';
+import { TOO_DEEP } from '../../ir/builder.js';
+import type { Extraction, Language } from '../../ir/language.js';
 import type { Expr } from '../../ir/nodes.js';
-import { MAX_NESTING } from '../../limits.js';
 import { canonicalSpecifier } from '../../models/spawners.js';
 import { Builder } from './builder.js';
 import { isTypeOnly } from './declarations.js';
 import { buildExpression } from './expressions.js';
 import { functionModel, methodModel } from './natives.js';
-import { TOO_DEEP } from './overflow.js';
 import { parseSource } from './parse.js';
 import { isBuiltin, memberOf, methodKind, runsNothing } from './platform.js';
 import { buildStatements } from './statements.js';
 import { applyTags } from './tags.js';
 
 class Extractor extends Builder {
-  #depth = 0;
-
   expression(node: ES.Node, name = ''): Expr {
-    if (++this.#depth > MAX_NESTING) throw new RangeError(TOO_DEEP);
+    this.descend();
     const built = buildExpression(this, node, name);
-    this.#depth--;
+    this.ascend();
     return built;
   }
 
   statements(nodes: ES.Node[]): void {
-    if (++this.#depth > MAX_NESTING) throw new RangeError(TOO_DEEP);
+    this.descend();
     buildStatements(this, nodes);
-    this.#depth--;
+    this.ascend();
   }
 }
 
-function extract(name: string, text: string): ReturnType<Language['extract']> {
+export function extractJavaScript(name: string, text: string): Extraction {
   const { program, comments, error } = parseSource(name, text);
   const extractor = new Extractor(name, text, javascript);
   try {
@@ -46,8 +43,8 @@ function extract(name: string, text: string): ReturnType<Language['extract']> {
   return { file, error };
 }
 
-export const javascript: Language = {
-  extract,
+const javascript: Language = {
+  name: 'JavaScript',
   moduleName: canonicalSpecifier,
   memberOf,
   functionModel,

@@ -1,7 +1,3 @@
-import { MAX_NESTING } from '../../limits.js';
-
-export const TOO_DEEP = `is nested more than ${MAX_NESTING} levels deep, which is past the analyzer's limit`;
-
 const SUSPECT_DEPTH = 600;
 const SUSPECT_RUN = 2000;
 

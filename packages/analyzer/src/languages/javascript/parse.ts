@@ -2,8 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { parseSync, rawTransferSupported } from 'oxc-parser';
 import type { Comment, ParseResult, ParserOptions, Program } from 'oxc-parser';
+import { TOO_DEEP } from '../../ir/builder.js';
 import { MAX_FILE_BYTES } from '../../limits.js';
-import { mayOverflowParser, TOO_DEEP } from './overflow.js';
+import { mayOverflowParser } from './overflow.js';
 
 export interface Parsed {
   program: Program;

@@ -1,6 +1,7 @@
 // Declarations, destructuring and assignment.
 import type * as ES from 'oxc-parser';
-import type { Builder, Scope } from './builder.js';
+import type { Scope } from '../../ir/builder.js';
+import type { Builder } from './builder.js';
 import type { Binding, Expr } from '../../ir/nodes.js';
 import { annotationOf } from './types.js';
 

@@ -2,6 +2,7 @@ import { isBuiltin } from 'node:module';
 import path from 'node:path';
 import { relativeInside } from '@subagent-doctrine/policy';
 import { ResolverFactory } from 'oxc-resolver';
+import type { Resolution } from '../../ir/nodes.js';
 import { ADAPTERS, canonicalSpecifier, RUNTIME } from '../../models/spawners.js';
 import { cached } from '../../maps.js';
 import { displayPath, realPath } from '../../workspace/paths.js';
@@ -10,15 +11,6 @@ import { ASSET_FILE, COMPONENT_EXTENSIONS, DECLARATION_FILE, EXTENSIONS, SOURCES
 import type { FileProblem } from './json-file.js';
 import { Packages, splitSpecifier } from './packages.js';
 import { Tsconfigs } from './tsconfigs.js';
-
-export type Resolution =
-  | { kind: 'file'; file: string }
-  /** A built-in module, or a package that is no part of the project. */
-  | { kind: 'package' }
-  /** Data, styles, an image or types: nothing that runs. */
-  | { kind: 'asset' }
-  /** `reason` is a whole sentence that names the import. */
-  | { kind: 'unresolved'; reason: string };
 
 /** What the resolver asks about the project's folder. */
 export interface Layout {
