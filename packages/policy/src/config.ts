@@ -22,6 +22,12 @@ export interface MemoryWriter {
   pathArg?: number;
 }
 
+/** A folder that holds memory, and the patterns that say what in it is canonical. */
+export interface MemoryRoot {
+  root: string;
+  canonical: string[];
+}
+
 export interface CommandSpawner {
   command: string;
 }
@@ -34,13 +40,17 @@ export interface Config {
   memory: {
     root: string;
     canonical: string[];
+    also: MemoryRoot[];
     temp: string;
     paths: string[];
     writers: (string | MemoryWriter)[];
     onWrite: 'ignore' | 'throw';
     strict: boolean;
   };
-  context: { allowEnv: string[] };
+  context: { allowEnv: string[]; allowHistory: boolean };
+  limits: { running?: number; total?: number; timeoutMs?: number };
+  enforce: boolean;
+  log: boolean;
   spawners: (CallSpawner | CommandSpawner)[];
   notSpawners: string[];
   guards: string[];
@@ -63,13 +73,17 @@ export const DEFAULTS: Config = {
       '/doctrine',
       '/doctrine.md',
     ],
+    also: [],
     temp: '_infra/temp',
     paths: [],
     writers: [],
     onWrite: 'ignore',
     strict: false,
   },
-  context: { allowEnv: [] },
+  context: { allowEnv: [], allowHistory: false },
+  limits: {},
+  enforce: true,
+  log: true,
   spawners: [],
   notSpawners: [],
   guards: [],

@@ -3,7 +3,7 @@ import path from 'node:path';
 
 type Variable = [name: string, value: string];
 
-const CREDENTIAL_WORDS = new Set(['KEY', 'APIKEY', 'TOKEN', 'SECRET', 'PASSWORD', 'PGPASSWORD']);
+const CREDENTIAL_WORDS = new Set(['KEY', 'APIKEY', 'TOKEN', 'SECRET', 'PASSWORD', 'PGPASSWORD', 'PASS', 'PAT']);
 /** Its value names a git setting, such as safe.directory. */
 const GIT_SETTING_NAME = /^GIT_CONFIG_KEY_\d+$/;
 
@@ -12,6 +12,9 @@ const LOCATION_NAME = /_(?:FILE|PATH|DIR)$/i;
 const PLAIN_VALUE = /^(?:.{0,3}|\d{1,7}|true|false|none|null)$/is;
 /** A value that turns up in other text by chance, as "postgres" does. */
 const WORD = /^(?:.{0,7}|[a-z]{0,15})$/s;
+
+/** What follows "Bearer", unless it is an English word or a placeholder such as YOUR_TOKEN. */
+const BEARER = /[Bb]earer +(?!(?:[A-Za-z][a-z]{0,14}|[A-Z_]*(?:TOKEN|KEY)[A-Z_]*)\.?(?![\w.~+/=-]))/.source;
 
 const TOKEN_SHAPE = new RegExp(
   [
@@ -26,12 +29,15 @@ const TOKEN_SHAPE = new RegExp(
     /\bAIza[\w-]{35}/, // Google
     /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/, // JWT
     /-----BEGIN (?:[A-Z]+ )?PRIVATE KEY-----/,
+    /:\/\/[\w.~%+@-]*:(?![$*]|%[A-Za-z_]+%?@)[\w!#$%&()*+,.:;=^~-]+@/, // a URL with a password
+    new RegExp(String.raw`(?:^|[Aa]uthorization\W{1,8})${BEARER}[\w.~+/=-]{6}`),
+    new RegExp(String.raw`\b${BEARER}(?=[\w.~+/=-]{0,64}\d)[\w.~+/=-]{16}`),
   ]
     .map((shape) => shape.source)
     .join('|'),
 );
 
-/** Whether KEY, TOKEN, SECRET or PASSWORD is a word of the variable's name: not MAX_TOKENS, not KEYBOARD. */
+/** Whether KEY, TOKEN, SECRET, PASSWORD, PASS or PAT is a word of the variable's name: not MAX_TOKENS, not PATH. */
 export function isCredentialName(name: string): boolean {
   if (GIT_SETTING_NAME.test(name)) return false;
   return name.split(/[^A-Za-z]+|(?<=[a-z])(?=[A-Z])/).some((word) => CREDENTIAL_WORDS.has(word.toUpperCase()));
@@ -54,7 +60,7 @@ export function credentialTest(
   allowed: readonly string[],
   ...environments: NodeJS.ProcessEnv[]
 ): (text: string) => boolean {
-  const variables = [...new Set(environments)].flatMap(credentialVariables);
+  const variables = [...new Set(environments)].flatMap((env) => credentialVariables(env, allowed));
   const excused = variables.filter(([name]) => isAllowedName(name, allowed)).map(([, value]) => value);
   const secrets = variables.map(([, value]) => value).filter((value) => !excused.includes(value));
   return (text) =>
@@ -63,9 +69,11 @@ export function credentialTest(
     ) || holdsTokenShape(excused.reduce((rest, value) => rest.replaceAll(value, ' '), text));
 }
 
-function credentialVariables(env: NodeJS.ProcessEnv): Variable[] {
+function credentialVariables(env: NodeJS.ProcessEnv, allowed: readonly string[]): Variable[] {
+  // An allowed DATABASE_URL has a plain name, and its value must be excused all the same.
+  const isAllowedToken = (name: string) => isAllowedName(name, allowed) && holdsTokenShape(env[name] ?? '');
   return Object.keys(env)
-    .filter((name) => isCredentialName(name) && !LOCATION_NAME.test(name))
+    .filter((name) => (isCredentialName(name) && !LOCATION_NAME.test(name)) || isAllowedToken(name))
     .map((name): Variable => [name, env[name] ?? ''])
     .filter(([, value]) => typeof value === 'string' && !PLAIN_VALUE.test(value) && !isLocation(value));
 }

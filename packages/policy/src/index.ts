@@ -1,10 +1,10 @@
 export { createCanonicalMatcher, relativeInside, type CanonicalMatcher } from './canonical.js';
 export { HERMES_SCRIPT, programIndex, programName, spawnCommand } from './commands.js';
 export { ConfigError, DEFAULTS, RULE_NAMES } from './config.js';
-export type { CallSpawner, CommandSpawner, Config, MemoryWriter, RuleName, Severity } from './config.js';
+export type { CallSpawner, CommandSpawner, Config, MemoryRoot, MemoryWriter, RuleName, Severity } from './config.js';
 export { credentialTest, holdsTokenShape, isAllowedName, isCredentialName } from './credentials.js';
 export { readFrontMatter, type FrontMatter } from './front-matter.js';
 export { lazy } from './lazy.js';
 export { CONFIG_FILE, CONFIG_VARIABLE, findConfigFile, findPolicy, findUp } from './load.js';
-export { inlinePolicy, parseJson, readPolicy, type Policy } from './load.js';
+export { inlinePolicy, mapFolders, memoryRoots, parseJson, readPolicy, type Policy } from './load.js';
 export { decodeText, encodeLike } from './text.js';

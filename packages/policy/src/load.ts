@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { ConfigError, DEFAULTS, type Config } from './config.js';
+import { ConfigError, DEFAULTS, type Config, type MemoryRoot } from './config.js';
 import { lazy } from './lazy.js';
 import { decodeText } from './text.js';
 
@@ -21,6 +21,8 @@ export interface Policy {
   root: string;
   memoryRoot: string;
   tempRoot: string;
+  /** `memory.also` with absolute roots. Absent when it is empty. */
+  also?: MemoryRoot[];
 }
 
 /** The file that the environment names, else the nearest one at or above `folder`. */
@@ -66,15 +68,27 @@ export function inlinePolicy(value: unknown, root: string, origin: string): Poli
 function createPolicy(config: Config, root: string, file: string | null): Policy {
   const memoryRoot = path.resolve(root, expandHome(config.memory.root));
   const tempRoot = path.resolve(memoryRoot, expandHome(config.memory.temp));
-  if (
-    !path.relative(tempRoot, memoryRoot).startsWith('..') &&
-    path.parse(tempRoot).root === path.parse(memoryRoot).root
-  ) {
-    throw new ConfigError(file ?? 'config', [
-      '"memory.temp" holds all of "memory.root", so nothing would be canonical',
-    ]);
-  }
-  return { config, file, root: path.resolve(root), memoryRoot, tempRoot };
+  const also = config.memory.also.map((other) => ({ ...other, root: path.resolve(root, expandHome(other.root)) }));
+  const policy = { config, file, root: path.resolve(root), memoryRoot, tempRoot, ...(also.length > 0 && { also }) };
+  const problems = memoryRoots(policy).flatMap(({ root: folder }, index) => {
+    const name = index === 0 ? 'memory.root' : `memory.also[${index - 1}].root`;
+    const isInTemp = !/^\.\.(?:[\\/]|$)/.test(path.relative(tempRoot, folder));
+    const isOnSameDrive = path.parse(tempRoot).root === path.parse(folder).root;
+    return isInTemp && isOnSameDrive ? `"memory.temp" holds all of "${name}", so nothing would be canonical` : [];
+  });
+  if (problems.length > 0) throw new ConfigError(file ?? 'config', problems);
+  return policy;
+}
+
+/** Every folder that holds memory, as an absolute path. `memory.root` comes first. */
+export function memoryRoots({ config, memoryRoot, also = [] }: Policy): MemoryRoot[] {
+  return [{ root: memoryRoot, canonical: config.memory.canonical }, ...also];
+}
+
+/** The policy with each of its memory folders mapped, such as to where its links lead. */
+export function mapFolders(policy: Policy, map: (folder: string) => string): Policy {
+  const also = policy.also?.map((other) => ({ ...other, root: map(other.root) }));
+  return { ...policy, memoryRoot: map(policy.memoryRoot), tempRoot: map(policy.tempRoot), also };
 }
 
 function expandHome(folder: string): string {

@@ -95,6 +95,7 @@ function describe(issue: Issue, outer: (string | number)[] = []): string {
     const nearest = closest(String(path.at(-1)), keysAt(parent));
     return `unknown key ${label(path)}. The nearest valid key is ${label([...parent, nearest])}`;
   }
+  if (issue.type === 'strict_object' && issue.input === undefined) return `${label(path)} is missing`;
   const problem = `${label(path)} must be ${issue.message}, not ${JSON.stringify(issue.input)}`;
   if (issue.type !== 'picklist' || typeof issue.input !== 'string') return problem;
   return `${problem}. The nearest valid value is ${closest(issue.input, issue.message.match(/"\w+"/g) ?? [])}`;

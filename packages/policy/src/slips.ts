@@ -126,6 +126,10 @@ export function findSlips(config: Config, root: string): string[] {
     ...patterns('ignore', config.ignore, FILE_PATTERN),
     ...patterns('memory.canonical', memory.canonical, CANONICAL),
     ...each('memory.canonical', memory.canonical, (value) => underTemp(value, memory.temp)),
+    ...memory.also.flatMap((other, index) => [
+      ...report(`memory.also[${index}].root`, other.root, slipIn(other.root, FOLDER)),
+      ...patterns(`memory.also[${index}].canonical`, other.canonical, CANONICAL),
+    ]),
     ...each('subagents', config.subagents, (value) => slipInSymbol(value, SOURCE)),
     ...each('guards', config.guards, (value) => slipInSymbol(value, SOURCE)),
     ...each('memory.paths', memory.paths, (value) => slipInSymbol(value, SOURCE)),

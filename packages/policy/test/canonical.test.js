@@ -15,3 +15,11 @@ test('nothing outside the root is canonical, nor the root itself', () => {
   const outside = ['/MEMORY.md', '/project-2/MEMORY.md', '/project'].map((file) => path.resolve(file));
   expect(outside.filter(matcherFor(['*']).isCanonical)).toEqual([]);
 });
+
+test('each root has its own patterns', () => {
+  const also = [{ root: '../brain', canonical: ['/notes'] }, { root: '../.claude' }];
+  const { isCanonical } = createCanonicalMatcher(inlinePolicy({ memory: { also } }, root, 'test'));
+  const yes = ['/brain/notes/a.md', '/project/MEMORY.md', '/.claude/projects/a/MEMORY.md'];
+  const no = ['/brain/MEMORY.md', '/project/notes/a.md', '/.claude/agent-memory/scout/MEMORY.md'];
+  expect([...yes, ...no].filter((file) => isCanonical(path.resolve(file)))).toEqual(yes);
+});

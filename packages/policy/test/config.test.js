@@ -67,6 +67,10 @@ describe('reading it', () => {
 
 test.each([
   ['{ "depth": { "maxLeafs": 2 } }', 'unknown key "depth.maxLeafs". The nearest valid key is "depth.maxLeaves"'],
+  ['{ "limits": { "running": 0 } }', '"limits.running" must be a whole number, 1 or more, not 0'],
+  ['{ "memory": { "also": [{ "canonical": ["a"] }] } }', '"memory.also[0].root" is missing'],
+  ['{ "memory": { "also": [{ "root": "$HOME/a" }] } }', '"memory.also[0].root" can match nothing'],
+  ['{ "memory": { "also": [{ "root": "_infra/temp/a" }] } }', '"memory.temp" holds all of "memory.also[0].root"'],
   ['{ "spawners": [{ "cal": "a" }] }', 'The nearest valid key is "spawners[0].call"'],
   ['{ "rules": { "no-nested-spawns": "off" } }', 'The nearest valid key is "rules.no-nested-spawn"'],
   ['{ "memory": { "onWrite": "thrw" } }', 'The nearest valid value is "throw"'],

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from unicodedata import normalize
@@ -12,6 +13,8 @@ from ._scope import config, handoff
 
 _MAX_SEARCHED_FOLDERS = 2000
 _UNSEARCHED = {"node_modules", ".git"}
+_OWN_NOTES = r"(?:^|/)\.claude/agent-memory(?:-local)?(?:/|$)"
+_APPLIES_TO_OWN_NOTES = r"^!|\.claude|agent-memory"
 
 
 def memory_at(file: str) -> str | None:
@@ -46,14 +49,25 @@ def entry_of(file: str) -> str:
 
 
 def is_canonical(file: str) -> bool:
-    root, temp = _folders()
-    if file == root or not _is_inside(root, file) or _is_inside(temp, file):
+    if _is_inside(_folders()[1], file):
         return False
+    return any(file != root and _is_inside(root, file) and _is_named(root, lines, file) for root, lines in _roots())
+
+
+def _is_named(root: str, lines: Sequence[str], file: str) -> bool:
     names = normalize("NFC", os.path.relpath(file, root)).split(os.sep)
-    for line in reversed(config("memory")["canonical"]):
-        if _matches(normalize("NFC", line.removeprefix("!")), names):
+    is_own_note = re.search(_OWN_NOTES, "/".join([os.path.basename(root), *names]))
+    for line in reversed(lines):
+        applies = not is_own_note or re.search(_APPLIES_TO_OWN_NOTES, line)
+        if applies and _matches(normalize("NFC", line.removeprefix("!")), names):
             return not line.startswith("!")
     return False
+
+
+@functools.cache
+def _roots() -> list[tuple[str, list[str]]]:
+    also = [(os.path.realpath(other["root"]), other["canonical"]) for other in handoff()["policy"].get("also", [])]
+    return [(_folders()[0], config("memory")["canonical"]), *also]
 
 
 def _matches(line: str, names: Sequence[str]) -> bool:
