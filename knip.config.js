@@ -17,8 +17,9 @@ export default {
       ignoreDependencies: ['@anthropic-ai/claude-agent-sdk'],
     },
     'packages/cli': { entry: ['assets/map.js'] },
-    // These two are loaded at first use, in ways that knip does not follow.
+    // These are loaded at first use, in ways that knip does not follow.
     'packages/eslint-plugin-subagent-doctrine': { ignoreDependencies: ['@typescript-eslint/parser'] },
     'packages/policy': { entry: ['src/parse.ts'] },
+    'packages/shell': { entry: ['src/walker.ts'] },
   },
 };

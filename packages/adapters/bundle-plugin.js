@@ -7,7 +7,7 @@ process.chdir(fileURLToPath(new URL('.', import.meta.url)));
 
 /** What only some calls need goes in a file of its own, which the others never read. */
 const PARTS = {
-  shell: { entry: './src/shell/effects.ts', importedAs: /\/shell\/effects\.js$/ },
+  shell: { entry: '../shell/src/walker.ts', importedAs: /^\.\/walker\.js$/ },
   config: { entry: '../policy/src/parse.ts', importedAs: /^\.\/parse\.js$/ },
   encoding: { entry: '@exodus/bytes/encoding-lite.js', importedAs: /^@exodus\/bytes\/encoding-lite\.js$/ },
   yaml: { entry: 'yaml', importedAs: /^yaml$/ },
@@ -48,6 +48,7 @@ const { metafile } = await build({
   // From source, so that what the hook does not use is left out. Of the runtime it uses only the leaf slots.
   alias: {
     '@subagent-doctrine/policy': '../policy/src/index.ts',
+    '@subagent-doctrine/shell': '../shell/src/index.ts',
     '@subagent-doctrine/runtime-asserts/internal': '../runtime-asserts/src/slots.ts',
   },
   tsconfigRaw: {},

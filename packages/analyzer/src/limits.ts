@@ -80,8 +80,8 @@ export const MAX_SUPPLIED_VALUES = 24;
 export const MAX_WRAPPERS = 40;
 export const MAX_WRAPPER_CALLS = 20_000;
 
-/** Shells that start each other in one command line. */
-export const MAX_SHELLS = 4;
+/** Shells, functions and substitutions inside each other in one command line. */
+export const MAX_SHELLS = 12;
 
 /** Helpers that call each other to reach a guard. */
 export const MAX_GUARD_HELPERS = 3;

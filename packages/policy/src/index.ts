@@ -1,4 +1,5 @@
 export { createCanonicalMatcher, relativeInside, type CanonicalMatcher } from './canonical.js';
+export { launchedIndex, launcherNamed, LAUNCHERS, type Launcher } from './commands.js';
 export { HERMES_SCRIPT, programIndex, programName, spawnCommand } from './commands.js';
 export { ConfigError, DEFAULTS, RULE_NAMES } from './config.js';
 export type { CallSpawner, CommandSpawner, Config, MemoryRoot, MemoryWriter, RuleName, Severity } from './config.js';

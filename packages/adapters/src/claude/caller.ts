@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Config } from '@subagent-doctrine/policy';
-import { entriesOf } from '../files.js';
+import { entriesOf } from '@subagent-doctrine/shell';
 import type { Host, Subject } from './host.js';
 import type { HookCall } from './input.js';
 

@@ -1,39 +1,29 @@
-import { HERMES_SCRIPT, programIndex, programName, spawnCommand, type Config } from '@subagent-doctrine/policy';
-import { locate, type Write } from '../shell/state.js';
+import { DISK, effectsOf, locate, namesSpawner, spawnOf, type Write } from '@subagent-doctrine/shell';
 import { identify } from './caller.js';
 import { textField } from './input.js';
 import { isSubagent, type Situation, type Verdict } from './situation.js';
 import { claimSpawn } from './spawns.js';
 import { checkWrites } from './writes.js';
 
-/** Agent CLIs, and the arguments that run them with no user. */
-const HEADLESS = new Map([
-  ['claude', ['-p', '--print']],
-  ['claude-code', ['-p', '--print']],
-  ['codex', ['exec']],
-  ['gemini', ['-p', '--prompt']],
-  ['gemini-cli', ['-p', '--prompt']],
-]);
-
 export async function checkCommand(situation: Situation): Promise<Verdict> {
   const { call, host, policy, session } = situation;
   const { config } = policy;
   if (call.tool === 'Monitor' && call.toolInput.command === undefined) return {};
   // Most calls are the orchestrator's and need no parser.
-  if (!isSubagent(situation) && !maySpawn(String(call.toolInput.command), config)) return {};
+  if (!isSubagent(situation) && !namesSpawner(String(call.toolInput.command), config)) return {};
 
   const command = textField(call, 'command');
   const cwd = call.cwd ?? host.root;
-  const { effectsOf } = await import('../shell/effects.js');
-  const { writes, commands, gap } = effectsOf(command, cwd, host.env);
+  const { writes, commands, gap } = effectsOf(command, { cwd, variables: host.env, disk: DISK });
   if (isSubagent(situation)) {
     await checkWrites(situation, writes);
-    if (gap !== undefined) await checkMentions(situation, command, cwd, gap);
+    if (gap) await checkMentions(situation, command, cwd, gap.reason);
   }
 
   let childLevel: number | undefined;
-  for (const words of commands) {
-    if (spawnCommand(words, config) === undefined && !isHeadlessAgent(words)) continue;
+  for (const each of commands) {
+    // The agent that a dispatcher's own script launches is the same child.
+    if (!spawnOf(each, config) || (each.parent && spawnOf(each.parent, config))) continue;
     childLevel = await claimSpawn(situation, command, 'a comment above the command');
   }
   if (childLevel !== undefined) {
@@ -49,17 +39,6 @@ function exportLevel({ call, policy }: Situation, command: string, level: number
   // Claude Code refuses a skill's inline command that a hook has rewritten.
   if (call.event !== 'PreToolUse') return {};
   return { updatedInput: { ...call.toolInput, command: `export ${policy.config.depth.env}=${level}; ${command}` } };
-}
-
-function maySpawn(command: string, { spawners }: Config): boolean {
-  const configured = spawners.flatMap((spawner) => ('command' in spawner ? spawner.command : []));
-  const names = [HERMES_SCRIPT, ...HEADLESS.keys(), ...configured].map((line) => line.trim().split(/\s+/)[0] ?? '');
-  return names.some((name) => command.includes(programName(name).replace(/\.py$/, '')));
-}
-
-function isHeadlessAgent(words: string[]): boolean {
-  const [program = '', ...args] = words.slice(programIndex(words));
-  return HEADLESS.get(programName(program))?.some((flag) => args.includes(flag)) ?? false;
 }
 
 /** Where a script cannot be followed, any of its words could be a file that it writes. */

@@ -2,8 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { createCanonicalMatcher, relativeInside, type Policy } from '@subagent-doctrine/policy';
-import { descendants, entriesOf, statOf } from '../files.js';
-import { UNKNOWN, type Write } from '../shell/state.js';
+import { descendants, entriesOf, statOf, UNKNOWN, type Write } from '@subagent-doctrine/shell';
 
 const MOST_LINK_HOPS = 40;
 

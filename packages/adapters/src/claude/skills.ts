@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { decodeText, findUp, readFrontMatter } from '@subagent-doctrine/policy';
-import { entriesOf } from '../files.js';
+import { entriesOf } from '@subagent-doctrine/shell';
 
 export interface Skill {
   /** Whether it runs as an agent of its own. */

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { CONFIG_FILE, relativeInside } from '@subagent-doctrine/policy';
-import { isFolder } from '../files.js';
-import { locate, UNKNOWN, type Write } from '../shell/state.js';
+import { isFolder, locate, UNKNOWN, type Write } from '@subagent-doctrine/shell';
 import { identify } from './caller.js';
 import { malformed } from './input.js';
 import { leafFolder } from './leaves.js';

@@ -13,7 +13,7 @@ import { HOLE, isHole } from '../values/texts.js';
 import { distinct, isExternal, isNullish, isText } from '../values/values.js';
 import type { Frame } from '../values/frames.js';
 import type { Open, Slot, Value } from '../values/values.js';
-import { commandsOf, parseShell, type Commands } from './shell.js';
+import { readCommands, type Commands } from './shell.js';
 
 export interface Launch extends Commands {
   /** Each way to spell the whole command line. */
@@ -59,6 +59,7 @@ export function readLaunch(ev: Evaluator, call: Call, launcher: Launcher, frame:
       argv,
       launcher.form === 'shell' || usesShell,
       launcher.form === 'script' ? ['node'] : [],
+      membersOf(ev, valuesOf(ev, options), 'stdio').some((value) => isText(value) && value.value === 'inherit'),
     );
     return { ...line, options: [...bound, ...given], optionsAt };
   };
@@ -99,6 +100,7 @@ export function readWords(
   argv: Slot | undefined,
   usesShell: boolean,
   prefix: string[] = [],
+  hasTerminal = false,
 ): Line {
   const lists = valuesOf(ev, argv).filter((value) => !isNullish(value));
   const rows = (lists.length > 0 ? lists : [undefined]).map((list) => {
@@ -109,12 +111,8 @@ export function readWords(
     .flatMap((row) => spellAll(ev, row))
     .map((words) => [...prefix, ...words.map((word) => nodeFor(ev, word))]);
   const texts = spelled.map((words) => words.join(' '));
-  return {
-    ...merge(usesShell ? texts.map((text) => parseShell(text)) : spelled.map((words) => commandsOf(words))),
-    texts,
-    words: rows.flat(),
-    argv,
-  };
+  const words = rows.flat();
+  return { ...readCommands(ev, usesShell ? texts : spelled, words[0], hasTerminal), texts, words, argv };
 }
 
 /** The libraries that take a template quote what is put into it, and open lists into words. */
@@ -128,21 +126,13 @@ function readTemplate(ev: Evaluator, template: Slot): Line {
     return { slot, spellings: picks.map((pick) => pick.map(quote).join(' ')) };
   });
   const texts = ev.texts.combine(parts).map((pick) => pick.join(''));
-  return { ...merge(texts.map((text) => parseShell(text))), texts, words, argv: undefined };
+  return { ...readCommands(ev, texts, template), texts, words, argv: undefined };
 }
 
 function nodeFor(ev: Evaluator, word: string): string {
   const isNode =
     isHole(word) && ev.texts.holesIn(word)[0]?.values.some((value) => isExternal(value, 'process', 'execPath'));
   return isNode ? 'node' : word;
-}
-
-function merge(all: Commands[]): Commands {
-  return {
-    lines: all.flatMap(({ lines }) => lines),
-    redirects: all.flatMap(({ redirects }) => redirects),
-    usesShell: all.some(({ usesShell }) => usesShell),
-  };
 }
 
 export function openIn(ev: Evaluator, texts: string[]): Open[] {

@@ -65,6 +65,8 @@ export class Payload {
   readonly blurred: Allocation[] = [];
   /** Some of it lies past a limit. */
   isCut = false;
+  /** The variables that the child may have: an agent CLI's own provider's keys. */
+  ownKeys: readonly string[] = [];
   #budget = MAX_PAYLOAD_VALUES;
   readonly #texts = new Set<Value>();
 
@@ -232,6 +234,7 @@ export class Payload {
     const { depthKey, config, ev } = this.context;
     const { role } = position;
     if (role === 'process' && key !== 'env' && key !== 'input') return;
+    if (role === 'env' && this.ownKeys.includes(key)) return;
     if (depthKey.matches(key)) return this.#visit(slot, { ...position, role: 'depth' });
     const here = { ...position, at: this.#enter(slot.expr, position.at) };
     if (role === 'process' && key === 'env' && !valuesOf(ev, slot).every(isNullish)) this.env ??= { at: here.at };

@@ -1,10 +1,10 @@
 // Processes that run an agent.
-import { HERMES_SCRIPT, programIndex, programName, spawnCommand, type Config } from '@subagent-doctrine/policy';
+import { HERMES_SCRIPT, programIndex, programName, type Config } from '@subagent-doctrine/policy';
+import { AGENT_CLIS, agentCliIn } from '@subagent-doctrine/shell';
 import type { Invocation } from '../graph/tokens.js';
 import type { Call, Expr, Holder } from '../ir/nodes.js';
 import { nameOf } from '../ir/queries.js';
 import type { Launcher } from '../models/processes.js';
-import { HEADLESS_ARGUMENTS } from '../models/spawners.js';
 import type { Evaluator } from '../values/evaluator.js';
 import { valuesOf } from '../values/slots.js';
 import { fillHoles, hasHole, isHole } from '../values/texts.js';
@@ -35,13 +35,12 @@ export function processReader(context: Context, { call }: Invocation, launcher: 
     const argument = launch?.optionsAt ?? 0;
     const repair: Repair = { kind: 'env', argument, path: ['env'], library: launcher.library, given: 'nothing' };
     if (!launch) return spawnReading(undefined, payload, repair);
-    const route = launch.lines.map((words) => routeOf(words, config)).find(Boolean);
+    const route = launch.spawns[0]?.route;
     const bodies = scriptsIn(ev, call, launch.lines, () => optionOf(ev, launch, 'cwd'));
     if (route === undefined) {
       const unknown = launch.lines.flatMap((words) => undecidedWords(words, config));
       const given = openIn(ev, unknown);
-      const isPromising =
-        bodies.length === 0 && launch.lines.some((words) => headlessArgument(words[programIndex(words)]));
+      const isPromising = bodies.length === 0 && launch.lines.some((words) => agentCliIn(words));
       const open =
         isPromising || mayFill(context, given, 'command', () => byPieces(ev, namesAgentOrScript(config))) ? given : [];
       const programs = unknown.filter((word) => launch.lines.some((words) => words[programIndex(words)] === word));
@@ -59,6 +58,7 @@ export function processReader(context: Context, { call }: Invocation, launcher: 
         bodies,
       });
     }
+    payload.ownKeys = launch.spawns.flatMap(({ cli }) => cli?.keys ?? []);
     addCommandLine(context, payload, launch);
     for (const slot of launch.options) payload.add(slot, 'process');
     for (const slot of writtenToStdin(call, frame)) payload.add(slot, 'text');
@@ -82,7 +82,7 @@ function namesAgentOrScript({ spawners }: Config): (value: Value) => boolean {
   const configured = spawners.flatMap((spawner) =>
     'command' in spawner ? spawner.command.split(/\s+/).map(programName) : [],
   );
-  const names = [HERMES_SCRIPT, ...Object.keys(HEADLESS_ARGUMENTS), ...configured].map((name) =>
+  const names = [HERMES_SCRIPT, ...AGENT_CLIS.flatMap(({ programs }) => programs), ...configured].map((name) =>
     name.replace(/\.py$/, ''),
   );
   const isOne = (word = ''): boolean =>
@@ -93,24 +93,6 @@ function namesAgentOrScript({ spawners }: Config): (value: Value) => boolean {
     const commands = text.split(/[|;&\n]/).map((command) => command.trim().split(/[\s"']+/));
     return commands.some((words) => isOne(words[0]) || isOne(words[programIndex(words)]));
   };
-}
-
-function routeOf(given: string[], config: Config): string | undefined {
-  // Whatever runs a script is its interpreter.
-  const words =
-    isHole(given[0] ?? '') && /\.\w+$/.test(given.slice(1).find((word) => !word.startsWith('-')) ?? '')
-      ? ['env', ...given.slice(1)]
-      : given;
-  const command = spawnCommand(words, config);
-  if (command !== undefined) return command === HERMES_SCRIPT ? 'hermes' : 'configured';
-  const at = programIndex(words);
-  const headless = headlessArgument(words[at]);
-  return headless && words.slice(at + 1).some((word) => headless.test(word)) ? 'agent-cli' : undefined;
-}
-
-function headlessArgument(word = ''): RegExp | undefined {
-  const name = programName(word).replace(/@.*/, '');
-  return Object.hasOwn(HEADLESS_ARGUMENTS, name) ? HEADLESS_ARGUMENTS[name] : undefined;
 }
 
 /** The words that could still make this command a spawn. */
@@ -128,7 +110,7 @@ function undecidedWords(words: string[], config: Config): string[] {
   const isConfigured = config.spawners.some(
     (spawner) => 'command' in spawner && spawner.command.startsWith(`${programName(program)} `),
   );
-  return isConfigured || headlessArgument(program) ? words.slice(at + 1).filter(isHole) : [];
+  return isConfigured || agentCliIn(words) ? words.slice(at + 1).filter(isHole) : [];
 }
 
 function addCommandLine({ ev, depthKey }: Context, payload: Payload, { words, texts, argv }: Launch): void {

@@ -1,47 +1,45 @@
-// The commands in a shell line.
-import { createRequire } from 'node:module';
-import { programIndex, programName } from '@subagent-doctrine/policy';
-import type { SyntaxNode } from 'unbash';
+// What a command line starts and writes, with holes for its unknown parts.
+import { effectsOf, spawnOf, UNKNOWN as UNKNOWN_TEXT, type Command, type Spawn } from '@subagent-doctrine/shell';
 import { MAX_SHELLS } from '../limits.js';
-import { SHELL } from '../models/processes.js';
+import type { Evaluator } from '../values/evaluator.js';
+import { isHole } from '../values/texts.js';
+import { UNKNOWN, type Slot } from '../values/values.js';
 
 /** Stands for a command that lies past the limit. */
 export const UNREAD = '\0unread';
 
-/** Few projects start a shell, so the parser is loaded on first use. */
-let unbash: typeof import('unbash') | undefined;
-
 export interface Commands {
   /** The words of each command. */
   lines: string[][];
-  /** The files that output is redirected to. */
-  redirects: string[];
+  /** The files that they change, relative to the launch's folder. */
+  writes: string[];
+  /** The agents that they start. One that is an agent CLI has `cli`, with that provider's keys. */
+  spawns: Spawn[];
   usesShell: boolean;
 }
 
-export function parseShell(text: string, depth = 0): Commands {
-  const { parse, forEachChild } = (unbash ??= createRequire(import.meta.url)('unbash') as typeof import('unbash'));
-  const found: Commands = { lines: [], redirects: [], usesShell: true };
-  const nodes: SyntaxNode[] = [parse(text)];
-  for (const node of nodes) {
-    if (node.type === 'Command' && node.name) {
-      const words = [node.name.value, ...node.args.map((word) => (word.type === 'Word' ? word.value : word.text))];
-      const { lines, redirects } = commandsOf(words, depth);
-      found.lines.push(...lines);
-      found.redirects.push(...redirects);
-    }
-    if (node.type === 'Redirect' && node.operator.includes('>') && node.target) found.redirects.push(node.target.value);
-    forEachChild(node, (child) => void nodes.push(child));
-  }
-  return found;
+/** Each spelling is a shell line or a list of words. What only the shell would know becomes a hole at `slot`. */
+export function readCommands(
+  ev: Evaluator,
+  spellings: (string | string[])[],
+  slot: Slot | undefined,
+  hasTerminal = false,
+): Commands {
+  const all = spellings.map((spelling) => effectsOf(spelling, { maxNesting: MAX_SHELLS }));
+  const commands = all.flatMap((effects) => effects.commands);
+  const withHoles = (text: string): string =>
+    slot ? text.replaceAll(UNKNOWN_TEXT, () => ev.texts.hole({ values: [UNKNOWN], slot })) : text;
+  const unread = all.some(({ gap }) => gap?.kind === 'limit') ? [[UNREAD]] : [];
+  return {
+    lines: [...commands.map(({ words }) => words.map(withHoles)), ...unread],
+    writes: all.flatMap(({ writes }) => writes.map(({ file }) => withHoles(file))),
+    spawns: commands.flatMap((command) => spawnOf(decided(command), ev.policy.config, hasTerminal) ?? []),
+    usesShell: all.some(({ usesShell }) => usesShell),
+  };
 }
 
-/** The command itself, or for `sh -c "..."` those that the shell runs. */
-export function commandsOf(words: string[], depth = 0): Commands {
-  const launchers = words.slice(0, programIndex(words) + 1);
-  const shell = launchers.findIndex((word) => SHELL.test(programName(word)));
-  const flag = shell === -1 ? -1 : launchers.findIndex((word, index) => index > shell && /^-\w*c$/.test(word));
-  const script = flag === -1 ? undefined : words[flag + 1];
-  if (script === undefined) return { lines: [words], redirects: [], usesShell: false };
-  return depth < MAX_SHELLS ? parseShell(script, depth + 1) : { lines: [[UNREAD]], redirects: [], usesShell: true };
+/** A hole may yet be filled with `--version`, so it does not count as a prompt. */
+function decided(command: Command): Command {
+  const words = command.words.map((word, index) => (!isHole(word) ? word : index === 0 ? UNKNOWN_TEXT : ''));
+  return { ...command, words };
 }

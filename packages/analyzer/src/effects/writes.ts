@@ -1,11 +1,10 @@
 // Calls that change canonical memory.
 import { posix } from 'node:path';
-import { programIndex, programName } from '@subagent-doctrine/policy';
 import type { External, Invocation } from '../graph/tokens.js';
 import type { AccessPath } from '../ir/language.js';
 import type { Call } from '../ir/nodes.js';
 import { cached } from '../maps.js';
-import { SHELL_WRITERS, WRITE_FLAG_CONSTANT, WRITERS, type Writer } from '../models/writers.js';
+import { WRITE_FLAG_CONSTANT, WRITERS, type Writer } from '../models/writers.js';
 import type { Evaluator } from '../values/evaluator.js';
 import { valuesOf } from '../values/slots.js';
 import { itemAt, slotsOf } from '../values/slots.js';
@@ -121,7 +120,7 @@ function changesOf(ev: Evaluator, call: Call, callee: External): Changes | undef
   return (frame) => {
     const launch = readLaunch(ev, call, launcher, frame);
     if (!launch) return { paths: [] };
-    const changed = [...launch.redirects, ...launch.lines.flatMap(changedByCommand)];
+    const changed = launch.writes;
     const folder = (changed.length > 0 ? optionOf(ev, launch, 'cwd') : []).find(isText)?.value ?? '.';
     const paths = changed.map((text) => ({ text: posix.isAbsolute(text) ? text : posix.join(folder, text) }));
     // A wrapper around a shell gets its whole command from its callers.
@@ -136,15 +135,6 @@ function changesOf(ev: Evaluator, call: Call, callee: External): Changes | undef
             ),
     };
   };
-}
-
-function changedByCommand(words: string[]): string[] {
-  const at = programIndex(words);
-  const program = programName(words[at] ?? '');
-  const operands = words.slice(at + 1).filter((word) => !word.startsWith('-'));
-  if (program === 'sed') return words.some((word) => /^(?:-\w*i|--in-place)/.test(word)) ? operands.slice(1) : [];
-  const which = Object.hasOwn(SHELL_WRITERS, program) ? SHELL_WRITERS[program] : undefined;
-  return which === 'all' ? operands : which === 'last' ? operands.slice(-1) : [];
 }
 
 function fileChanges(ev: Evaluator, call: Call, writer: Writer, frame: Frame): ReturnType<Changes> {

@@ -54,5 +54,4 @@ export const LAUNCHERS: Partial<Record<string, Partial<Record<string, Launcher>>
   '': { 'Deno.Command': deno, $: zx },
 };
 
-export const SHELL = /^(?:ba|z|da)?sh$/;
 export const JS_RUNNER = /^(?:node|nodejs|tsx|ts-node|bun|deno)$/;

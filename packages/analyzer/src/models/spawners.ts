@@ -26,15 +26,6 @@ export const NOT_AN_AI_AGENT =
 /** Options that only an HTTP agent takes, for an `Agent` whose package cannot be traced. */
 export const HTTP_AGENT_OPTION = /^(?:keepAlive\w*|maxSockets|rejectUnauthorized|connections|connect|ca|cert)$/;
 
-/** Agent CLIs, and the arguments that run them headless. */
-export const HEADLESS_ARGUMENTS: Partial<Record<string, RegExp>> = {
-  claude: /^(?:-p|--print)$/,
-  'claude-code': /^(?:-p|--print)$/,
-  codex: /^(?:exec|e)$/,
-  gemini: /^(?:-p|--prompt(?:=.*)?)$/s,
-  'gemini-cli': /^(?:-p|--prompt(?:=.*)?)$/s,
-};
-
 /** The kit under its npm name, or as a subpath of the package that an install from git gives. */
 const RUNTIME_SPECIFIER =
   /^(?:@subagent-doctrine|[^.].*subagent-doctrine[^/]*|subagent-doctrine[^/]*)\/runtime(?:-asserts)?$/;

@@ -59,13 +59,3 @@ export const WRITERS: Partial<Record<string, Map<string, Writer>>> = {
 };
 
 export const WRITE_FLAG_CONSTANT = /O_(?:WRONLY|RDWR|CREAT|TRUNC|APPEND)$/;
-
-/** Which of a shell command's operands change. */
-export const SHELL_WRITERS: Partial<Record<string, 'all' | 'last'>> = {
-  tee: 'all',
-  rm: 'all',
-  mv: 'all',
-  touch: 'all',
-  truncate: 'all',
-  cp: 'last',
-};

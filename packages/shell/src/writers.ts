@@ -1,11 +1,12 @@
 import path from 'node:path';
 import { readArguments, type Arguments } from './arguments.js';
-import { descendants, readScript } from '../files.js';
+import type { Disk } from './disk.js';
 import { filesWrittenBy, scriptsRunBy } from './inline-code.js';
 import { UNKNOWN, type Output, type Reach, type Write } from './state.js';
 
 export interface Surroundings {
   input: Output;
+  disk: Disk | undefined;
   locate: (file: string) => string;
   isFolder: (file: string) => boolean;
   /** The text of a file that the command itself has written. */
@@ -34,13 +35,13 @@ function transfers(args: Arguments, { isFolder }: Surroundings): { from: string;
   const sources = [...args.operands];
   const [folder] = args.values('t', 'target-directory');
   const target = folder ?? (sources.length > 1 ? sources.pop() : undefined) ?? '.';
-  const goesInside = folder !== undefined || sources.length > 1 || target.endsWith('/') || isFolder(target);
+  const goesInside = folder !== undefined || sources.length > 1 || /(?:^\.\.?|\/)$/.test(target) || isFolder(target);
   const keepsName = goesInside && !args.has('T', 'no-target-directory');
   return sources.map((from) => ({ from, to: keepsName ? `${target}/${path.basename(from)}` : target }));
 }
 
-function landed({ from, to }: { from: string; to: string }, { locate }: Surroundings): Write[] {
-  return contents([to, ...Array.from(descendants(locate(from)), (inner) => `${to}/${inner}`)]);
+function landed({ from, to }: { from: string; to: string }, { locate, disk }: Surroundings): Write[] {
+  return contents([to, ...Array.from(disk?.descendants(locate(from)) ?? [], (inner) => `${to}/${inner}`)]);
 }
 
 const TRANSFER_OPTIONS = 't target-directory S suffix';
@@ -123,8 +124,9 @@ const streamEditor: Writer = (words, surroundings) => [
   ...(words.some((word) => /^-[0-9alnpsw]*i/.test(word)) ? everyOperand('e E')(words, surroundings) : []),
 ];
 
-function patchedFiles(patches: string[], { input, locate }: Surroundings): string[] {
-  const lines = patches.length > 0 ? patches.flatMap((file) => readScript(locate(file))?.split('\n') ?? []) : input;
+function patchedFiles(patches: string[], { input, locate, disk }: Surroundings): string[] {
+  const lines =
+    patches.length > 0 ? patches.flatMap((file) => disk?.readScript(locate(file))?.split('\n') ?? []) : input;
   return (lines ?? []).flatMap((line) => /^(?:\+\+\+|---) (?:[ab]\/)?([^\t]+)/.exec(line)?.[1] ?? []);
 }
 
@@ -189,9 +191,13 @@ function gitWrites(verb: string, words: string[], surroundings: Surroundings): W
     case 'rm':
       return each('tree', operands);
     case 'checkout':
-      // A word that is not a file names a branch.
       if (args.has('f', 'force')) return namedOrAll([]);
-      return args.has('b', 'B') ? [] : each('tree', operands);
+      if (args.has('b', 'B')) return [];
+      // A word that is not a file names a branch. With no disk to ask, a file has a dot or follows `--`.
+      return each(
+        'tree',
+        surroundings.disk || words.includes('--') ? operands : operands.filter((word) => word.includes('.')),
+      );
     case 'restore':
       return args.has('S', 'staged') && !args.has('W', 'worktree') ? [] : each('tree', operands);
     case 'reset':

@@ -3,13 +3,14 @@ import { expand as expandBraces } from 'brace-expansion';
 import picomatch from 'picomatch';
 import { forEachChild, type ParameterExpansionPart, type ParsedScript, type SyntaxNode } from 'unbash';
 import type { Word, WordPart } from 'unbash';
-import { entriesOf } from '../files.js';
-import { locate, UNKNOWN, type Output, type ShellState } from './state.js';
+import type { Disk } from './disk.js';
+import { locate, UNKNOWN, type Output, type Place, type ShellState } from './state.js';
 
 export interface Expansion {
   state: ShellState;
   /** Follows the script inside `$(...)` or `<(...)`. */
   substitute(script: ParsedScript): Output;
+  placeholder(source: string): string;
 }
 
 /** Marks where one word splits into two arguments. */
@@ -29,7 +30,7 @@ export function expandWord(word: Word, expansion: Expansion): string[] {
   const hasBraces = word.parts?.some((part) => part.type === 'BraceExpansion');
   return fields
     .flatMap((field) => (hasBraces ? expandBraces(field, { max: MOST_ALTERNATIVES }) : field))
-    .flatMap((field) => expandGlob(field, expansion.state.cwd));
+    .flatMap((field) => expandGlob(field, expansion.state));
 }
 
 /** A word as one string, as on the right of an assignment. */
@@ -56,11 +57,15 @@ export function textMatcher(glob: string, nocase = false): (text: string) => boo
 function patternOf(word: Word, expansion: Expansion): string {
   const pattern = word.parts?.map((part) => partPattern(part, expansion, false)).join('') ?? escape(word.value);
   if (!word.text.startsWith('~')) return pattern;
-  return pattern.replace(/^~(?=$|\/)/, () => escape(expansion.state.variables.HOME ?? os.homedir()));
+  const { variables, disk } = expansion.state;
+  return pattern.replace(/^~(?=$|\/)/, () => escape(variables.HOME ?? (disk ? os.homedir() : '~')));
 }
 
 function partPattern(part: WordPart, expansion: Expansion, isQuoted: boolean): string {
-  const fromValue = (value: string): string => (isQuoted ? escape(value) : value.replace(/\s+/g, BREAK));
+  const fromValue = (value = UNKNOWN): string => {
+    if (value === UNKNOWN) return escape(expansion.placeholder(part.text));
+    return isQuoted ? escape(value) : value.replace(/\s+/g, BREAK);
+  };
   switch (part.type) {
     case 'Literal':
     case 'SingleQuoted':
@@ -75,14 +80,14 @@ function partPattern(part: WordPart, expansion: Expansion, isQuoted: boolean): s
     case 'BraceExpansion':
       return part.parts ? bracesWithParts(part.text, part.pos, part.parts, expansion) : part.text;
     case 'SimpleExpansion':
-      return fromValue(lookUp(part.text.slice(1), expansion.state) ?? UNKNOWN);
+      return fromValue(lookUp(part.text.slice(1), expansion.state));
     case 'ParameterExpansion':
       return fromValue(parameterValue(part, expansion));
     case 'CommandExpansion':
-      return fromValue((part.script && expansion.substitute(part.script))?.join('\n') ?? UNKNOWN);
+      return fromValue((part.script && expansion.substitute(part.script))?.join('\n'));
     default:
       followSubstitutions(part, expansion);
-      return UNKNOWN;
+      return fromValue();
   }
 }
 
@@ -133,17 +138,17 @@ function trim(value: string, glob: string, operator: string): string {
 }
 
 /** As in bash, a pattern that matches nothing stays as it is. */
-function expandGlob(pattern: string, cwd: string): string[] {
-  if (!hasWildcard(pattern)) return [unescape(pattern)];
+function expandGlob(pattern: string, { cwd, disk }: Place): string[] {
+  if (!disk || !hasWildcard(pattern)) return [unescape(pattern)];
   let found = [''];
   for (const segment of pattern.split('/')) {
-    found = found.flatMap((folder) => namesIn(locate(cwd, folder), segment).map((name) => `${folder}${name}/`));
+    found = found.flatMap((folder) => namesIn(disk, locate(cwd, folder), segment).map((name) => `${folder}${name}/`));
   }
   return found.length > 0 ? found.map((file) => file.slice(0, -1)) : [unescape(pattern)];
 }
 
-function namesIn(folder: string, segment: string): string[] {
+function namesIn(disk: Disk, folder: string, segment: string): string[] {
   if (!hasWildcard(segment)) return [unescape(segment)];
   const matches = picomatch(segment, { nobrace: true, nonegate: true, posix: true });
-  return entriesOf(folder).flatMap(({ name }) => (matches(name) ? name : []));
+  return disk.namesIn(folder).filter((name) => matches(name));
 }

@@ -7,6 +7,14 @@ const UNSEARCHED = new Set(['node_modules', '.git']);
 const MOST_DESCENDANTS = 5000;
 const LARGEST_SCRIPT = 256 * 1024;
 
+/** What the reader may ask about the files around a script. */
+export interface Disk {
+  isFolder(file: string): boolean;
+  namesIn(folder: string): string[];
+  descendants(folder: string, levels?: number): Iterable<string>;
+  readScript(file: string): string | undefined;
+}
+
 export function statOf(file: string, stat = fs.statSync): fs.Stats | undefined {
   try {
     return stat(file, { throwIfNoEntry: false });
@@ -41,7 +49,7 @@ export function* descendants(folder: string, levels = Infinity): Generator<strin
 }
 
 /** The text of a file that is small enough to be a script or a patch. A shell heeds no BOM, so none is decoded. */
-export function readScript(file: string): string | undefined {
+function readScript(file: string): string | undefined {
   const stats = statOf(file);
   if (!stats?.isFile() || stats.size > LARGEST_SCRIPT) return undefined;
   try {
@@ -50,3 +58,10 @@ export function readScript(file: string): string | undefined {
     return undefined;
   }
 }
+
+export const DISK: Disk = {
+  isFolder,
+  namesIn: (folder) => entriesOf(folder).map(({ name }) => name),
+  descendants,
+  readScript,
+};

@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { descendants, isFolder } from '../files.js';
-import { locate } from './state.js';
+import { locate, UNKNOWN, type Place } from './state.js';
 import { textMatcher } from './words.js';
 
 export interface Search {
@@ -17,9 +16,9 @@ const TAKES_VALUE =
 
 /**
  * Evaluates a `find` command on the real tree. A test on time, size or owner is taken to pass.
- * `isRead` says whether anything uses what it prints.
+ * With no disk every test is. `isRead` says whether anything uses what it prints.
  */
-export function evaluateFind(args: string[], cwd: string, isRead: boolean): Search {
+export function evaluateFind(args: string[], { cwd, disk }: Place, isRead: boolean): Search {
   const words = args.filter((word) => !/^-[HLP]$/.test(word));
   const firstTest = words.findIndex((word) => /^[-(!]/.test(word));
   const starts = words.splice(0, firstTest < 0 ? words.length : firstTest);
@@ -37,7 +36,7 @@ export function evaluateFind(args: string[], cwd: string, isRead: boolean): Sear
     const word = words.shift() ?? '';
     const value = (): string => words.shift() ?? '';
     if (word === '!' || word === '-not') {
-      const isUndecided = TAKES_VALUE.test(words[0] ?? '') || words[0] === '-empty';
+      const isUndecided = !disk || TAKES_VALUE.test(words[0] ?? '') || words[0] === '-empty';
       const inner = primary();
       return (file) => isUndecided || !inner(file);
     }
@@ -48,6 +47,7 @@ export function evaluateFind(args: string[], cwd: string, isRead: boolean): Sear
     }
     if (/^-i?(?:name|path|wholename)$/.test(word)) {
       const matches = textMatcher(value(), word.startsWith('-i'));
+      if (!disk) return () => true;
       return /^-i?name$/.test(word) ? (file) => matches(path.basename(file)) : matches;
     }
     if (/^-(?:exec|ok)(?:dir)?$/.test(word)) {
@@ -57,13 +57,13 @@ export function evaluateFind(args: string[], cwd: string, isRead: boolean): Sear
     }
     if (word === '-type') {
       const wantsFolder = value() === 'd';
-      return (file) => isFolder(locate(cwd, file)) === wantsFolder;
+      return (file) => !disk || disk.isFolder(locate(cwd, file)) === wantsFolder;
     }
     if (word === '-delete') return action(word, (file) => search.commands.push(['unlink', '--', file]));
     if (word === '-print' || word === '-print0') return action(word, (file) => search.printed.push(file));
-    if (word === '-prune') return (file) => pruned.push(`${file}/`) > 0;
+    if (word === '-prune') return (file) => disk !== undefined && pruned.push(`${file}/`) > 0;
     if (word === '-empty')
-      return (file) => isFolder(locate(cwd, file)) && [...descendants(locate(cwd, file), 1)].length === 0;
+      return (file) => !disk || (disk.isFolder(locate(cwd, file)) && disk.namesIn(locate(cwd, file)).length === 0);
     if (word === '-mindepth') depth.min = Number(value());
     else if (word === '-maxdepth') depth.max = Number(value());
     else if (/^-f(?:print[0f]?|ls)$/.test(word)) search.commands.push(['tee', '--', value()]);
@@ -84,10 +84,10 @@ export function evaluateFind(args: string[], cwd: string, isRead: boolean): Sear
   const expression = alternatives();
   if (!isRead && actions.every((name) => name.startsWith('-print'))) return search;
   for (const start of starts.length > 0 ? starts : ['.']) {
-    for (const inner of ['', ...descendants(locate(cwd, start), depth.max)]) {
+    for (const inner of disk ? ['', ...disk.descendants(locate(cwd, start), depth.max)] : [UNKNOWN]) {
       const file = inner ? `${start.replace(/\/$/, '')}/${inner}` : start;
       const level = inner ? inner.split('/').length : 0;
-      if (level < depth.min || pruned.some((folder) => file.startsWith(folder))) continue;
+      if ((disk && level < depth.min) || pruned.some((folder) => file.startsWith(folder))) continue;
       if (expression(file) && actions.length === 0) search.printed.push(file);
     }
   }
