@@ -1,4 +1,4 @@
-// ESLint's comments, read as ESLint reads them, so that both tools silence the same findings.
+// ESLint's and oxlint's comments, read as they read them, so that every tool silences the same findings.
 import { ConfigCommentParser } from '@eslint/plugin-kit';
 import { readFrontMatter, type RuleName, type Severity } from '@subagent-doctrine/policy';
 import type { Comment } from 'oxc-parser';
@@ -58,15 +58,19 @@ export class Directives {
 const ruleId = (rule: RuleName): string => `subagent-doctrine/${rule}`;
 
 function readDirectives(file: string, text: string): Directive[] {
-  if (!text.includes('eslint')) return [];
+  if (!/(?:es|ox)lint/.test(text)) return [];
   const comments = file.endsWith('.md') ? markdownComments(text) : parseSource(file, text).comments;
   const lines = new Lines(text);
   const lineAt = (offset: number): number => lines.positionOf(offset).line;
 
   return comments.flatMap(({ type, value: comment, start, end }) => {
-    const { label = '', value = '' } = parser.parseDirective(comment) ?? {};
-    if (!label.startsWith('eslint') || (type === 'Line' && !label.endsWith('-line'))) return [];
-    return { label, value, start, line: lineAt(start), endLine: lineAt(end - 1) };
+    const { label: given = '', value = '' } = parser.parseDirective(comment) ?? {};
+    // oxlint takes all of its comments after "//" too.
+    const label = given.replace(/^oxlint-/, 'eslint-');
+    if (!label.startsWith('eslint') || (type === 'Line' && label === given && !label.endsWith('-line'))) return [];
+    // It also parts rules by spaces.
+    const rules = label === given ? value : value.replace(/\s+/g, ',');
+    return { label, value: rules, start, line: lineAt(start), endLine: lineAt(end - 1) };
   });
 }
 
