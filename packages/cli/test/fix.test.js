@@ -78,6 +78,30 @@ test('a dry run writes nothing, and prints a patch that gives the same files', a
   for (const file of Object.keys(files)) expect(dry.read(file)).toBe(real.read(file));
 });
 
+describe('a patch', () => {
+  const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');
+  const long = BARE_SPAWN + Array.from({ length: 99 }, (_, index) => `// 港 ${index ** 5}\n`).join('');
+  const files = {
+    'app/a.js': BARE_SPAWN,
+    'app/big endian.js': utf16(long).swap16(),
+    'app/carriage.js': BARE_SPAWN.replaceAll('\n', '\r'),
+    'app/converted.js': utf16(BARE_SPAWN),
+    'app/little "é".js': utf16(BARE_SPAWN.replaceAll('\n', '\r\n')),
+    'app/mixed.js': BARE_SPAWN.replace('\n', '\r\n'),
+    'app/nul.js': `${BARE_SPAWN}// \0\n`,
+    'app/tab\t\\\n港.js': BARE_SPAWN,
+  };
+
+  test.each(['.', 'app'])('from %s gives the same bytes, whatever the encodings and the names', async (cwd) => {
+    const dry = committed({ ...files, '.gitattributes': 'converted.js working-tree-encoding=UTF-16\n' });
+    const real = tempProject(files);
+    git({ root: dry.at(cwd) }, ['apply'], (await dry.cli(['fix', '--dry-run'], { cwd })).stdout);
+    expect((await real.cli(['fix'])).stdout).toContain('Changed 8 sites');
+    for (const file of Object.keys(files))
+      expect(fs.readFileSync(dry.at(file)), file).toEqual(fs.readFileSync(real.at(file)));
+  });
+});
+
 describe('git', () => {
   test('a clean tree is fixed', async () => {
     expect((await committed({ 'a.js': BARE_SPAWN }).cli(['fix'])).stdout).toContain('Changed 1 site');

@@ -11,9 +11,6 @@ const WRITE_BITS = 0o222;
 const cannotWrite = (error: unknown): string =>
   `The file cannot be written (${(error as NodeJS.ErrnoException).code ?? (error as Error).message}).`;
 
-/** A diff is UTF-8, so it can show no other BOM. */
-export const bomOf = (bytes: Buffer): string => (bytes.toString('utf8', 0, 3) === '\uFEFF' ? '\uFEFF' : '');
-
 export function whyUnwritable(file: string): string | undefined {
   try {
     // A rename would replace a read-only file without complaint.

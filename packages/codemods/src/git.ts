@@ -27,3 +27,9 @@ export function assertCleanTrees(folders: string[]): void {
     }
   }
 }
+
+/** What git prints, or nothing where it is absent or has no repository. */
+export function askGit(cwd: string, ...args: string[]): string | undefined {
+  const { status, stdout } = spawnSync('git', args, { cwd, encoding: 'utf8' });
+  return status === 0 ? stdout.replace(/\n$/, '') : undefined;
+}

@@ -23,6 +23,8 @@ export interface FileChange {
   after: string;
   /** A unified diff, with paths relative to `cwd`. It is worked out when it is read. */
   readonly diff: string;
+  /** What `git apply` takes: the diff, or a binary patch for a file in UTF-16. */
+  readonly patch: string;
 }
 
 /** Files are absolute. A line is counted in the file as the run leaves it. */

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import {
   displayPath,
@@ -10,9 +9,9 @@ import {
   type Place,
 } from '@subagent-doctrine/analyzer';
 import { kitSpecifier } from '@subagent-doctrine/edits';
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { bomOf, writeChanges } from './files.js';
+import { writeChanges } from './files.js';
 import { assertCleanTrees } from './git.js';
+import { diffOf, patchOf } from './patches.js';
 import type { FileChange, Remark, RetrofitOptions, RetrofitResult } from './result.js';
 import { Revisions } from './revisions.js';
 import { Rewrite } from './rewrite.js';
@@ -119,10 +118,10 @@ function changeOf(file: string, revisions: Revisions, sites: number, cwd: string
     before,
     after,
     get diff() {
-      const name = displayPath(cwd, file);
-      const bom = bomOf(fs.readFileSync(file));
-      const layout = { context: 3, headerOptions: FILE_HEADERS_ONLY };
-      return createTwoFilesPatch(`a/${name}`, `b/${name}`, bom + before, bom + after, undefined, undefined, layout);
+      return diffOf({ file, before, after }, cwd);
+    },
+    get patch() {
+      return patchOf({ file, before, after }, cwd);
     },
   };
 }

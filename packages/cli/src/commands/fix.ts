@@ -45,8 +45,8 @@ export async function fix(args: string[]): Promise<number> {
   );
 
   // A dry run's stdout is a patch and nothing else, for `git apply`.
-  for (const { diff } of run.dryRun ? result.changes : [])
-    process.stdout.write(process.stdout.isTTY ? colored(diff) : diff);
+  for (const change of run.dryRun ? result.changes : [])
+    process.stdout.write(process.stdout.isTTY ? colored(change.diff) : change.patch);
   (run.dryRun ? process.stderr : process.stdout).write(summary(result, run));
   noteErrors('error', result.errors, run.cwd);
   if (result.errors.length > 0) return 2;
