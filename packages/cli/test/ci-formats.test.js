@@ -35,6 +35,20 @@ describe('sarif', () => {
     ]);
   });
 
+  test('each rule has help text', async () => {
+    const { rules } = (await validRun({ 'a.js': SOUND_SPAWN })).tool.driver;
+    expect(new Set(rules.flatMap(({ fullDescription, help }) => [fullDescription.text, help.text])).size).toBe(12);
+  });
+
+  test("a fingerprint is GitHub's own, tells twins apart, and stays when lines move", async () => {
+    const twin = `spawnSubagent({ task: 'Review' });\n// ${'-'.repeat(99)}\n`;
+    const hashes = async (text) =>
+      (await validRun({ 'a.js': text })).results.map((each) => each.partialFingerprints.primaryLocationLineHash);
+    const expected = ['ee2e1bb0746e2ebd:1', 'ee2e1bb0746e2ebd:2', 'd2e6392d3e31b9d5:1'];
+    expect(await hashes(`${twin}${twin}spawnSubagent({});`)).toEqual(expected);
+    expect(await hashes(`// Moved\r\n\t${twin}${twin}spawnSubagent( {} );`)).toEqual(expected);
+  });
+
   test('a clean run has no results', async () => {
     expect(await validRun({ 'a.js': SOUND_SPAWN })).toMatchObject({
       results: [],

@@ -26,6 +26,7 @@ export function render(report: CheckReport): string {
       unresolved: report.unresolved.length,
       notChecked: report.notChecked.length || undefined,
       baselined: report.baselined || undefined,
+      suppressed: report.suppressed || undefined,
     },
   });
 }

@@ -4,12 +4,15 @@ import { count, describeNotChecked } from '../words.js';
 export interface CheckReport extends Report {
   /** How many findings the baseline took out. */
   baselined: number;
+  /** How many more ESLint's suppressions file did. */
+  suppressed: number;
 }
 
 /** The verdict, and how much was seen on the way to it. */
 export function summarize({
   findings,
   baselined,
+  suppressed,
   errors,
   files,
   notChecked,
@@ -21,8 +24,9 @@ export function summarize({
   const verdict = [
     findings.length > warnings && count(findings.length - warnings, 'error'),
     warnings > 0 && count(warnings, 'warning'),
-    findings.length === 0 && (baselined > 0 ? 'No new findings' : 'No findings'),
+    findings.length === 0 && (baselined + suppressed > 0 ? 'No new findings' : 'No findings'),
     baselined > 0 && `${baselined} in the baseline`,
+    suppressed > 0 && `${suppressed} in ESLint's suppressions`,
   ];
   const seen = [
     count(spawns.length, 'spawn'),

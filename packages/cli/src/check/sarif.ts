@@ -5,12 +5,19 @@ import type { CodeFlow, Location, Log, Message, Region, Result } from 'sarif';
 import { toJson } from '../json.js';
 import { version } from '../version.js';
 import { fingerprintV1 } from './fingerprint.js';
+import { lineHash } from './line-hash.js';
 import type { CheckReport } from './report.js';
+import { RULE_HELP } from './rule-help.js';
 
 const BASE_ID = 'SRCROOT';
 
 export function render(report: CheckReport): string {
-  const rules = RULE_NAMES.map((id) => ({ id, shortDescription: { text: RULE_SUMMARIES[id] } }));
+  const rules = RULE_NAMES.map((id) => ({
+    id,
+    shortDescription: { text: RULE_SUMMARIES[id] },
+    fullDescription: { text: RULE_HELP[id].why },
+    help: { text: `${RULE_HELP[id].why}\n\n${RULE_HELP[id].remedy}` },
+  }));
   const notifications = report.errors.map(({ file, line, message }) => ({
     level: 'error' as const,
     message: plainText(message),
@@ -46,7 +53,10 @@ function result(finding: RatedFinding, { cwd, textOf }: CheckReport): Result {
     message: plainText(formatMessage(finding, cwd)),
     locations: [location(cwd, file, regionOf(finding))],
     relatedLocations: related.length > 0 ? related : undefined,
-    partialFingerprints: { 'code/v1': fingerprintV1(finding, textOf(file)) },
+    partialFingerprints: {
+      'code/v1': fingerprintV1(finding, textOf(file)),
+      primaryLocationLineHash: lineHash(textOf(file) ?? '', finding.start),
+    },
     codeFlows: chain.length > 0 ? [codeFlow(finding, cwd)] : undefined,
   };
 }

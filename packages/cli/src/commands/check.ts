@@ -1,4 +1,5 @@
 import type { CheckReport } from '../check/report.js';
+import { readSuppressions } from '../check/suppressions.js';
 import { choose, HELP, parseFlags, wholeNumber } from '../flags.js';
 import { inspectPaths, noteBlindSpots, type Report } from '../inspect-paths.js';
 import { note } from '../terminal/output.js';
@@ -13,6 +14,7 @@ Options:
   --config FILE        Use this config, not the nearest subagent-doctrine.json
   --baseline FILE      Leave out the findings that the file records
   --update-baseline    Record today's findings in that file
+  --suppressions FILE  Use this file, not the nearest eslint-suppressions.json
   --min-spawns N       Fail when fewer spawns are recognised
   --max-unresolved N   Fail when more sites cannot be seen into
   --allow-no-files     Pass when the paths hold nothing to check, as in a pre-commit hook
@@ -26,6 +28,7 @@ const FLAGS = {
   config: { type: 'string' },
   baseline: { type: 'string' },
   'update-baseline': { type: 'boolean' },
+  suppressions: { type: 'string' },
   'min-spawns': { type: 'string' },
   'max-unresolved': { type: 'string' },
   'allow-no-files': { type: 'boolean' },
@@ -51,12 +54,15 @@ export async function check(args: string[]): Promise<number> {
   if (update && flags.baseline === undefined) throw new Error('--update-baseline needs --baseline FILE.');
 
   const inspected = inspectPaths(paths, flags);
-  let { findings } = inspected;
+  const isSuppressed = readSuppressions(inspected, flags.suppressions);
+  let fresh = inspected.findings;
   if (flags.baseline !== undefined) {
     const { applyBaseline, updateBaseline } = await import('../check/baseline.js');
-    findings = (update ? updateBaseline : applyBaseline)(flags.baseline, inspected);
+    fresh = (update ? updateBaseline : applyBaseline)(flags.baseline, inspected);
   }
-  const report = { ...inspected, findings, baselined: inspected.findings.length - findings.length };
+  const findings = fresh.filter((finding) => !isSuppressed(finding));
+  const baselined = inspected.findings.length - fresh.length;
+  const report = { ...inspected, findings, baselined, suppressed: fresh.length - findings.length };
 
   process.stdout.write((await loadFormat()).render(report));
   noteBlindSpots(report);
