@@ -8,7 +8,7 @@ export default {
   workspaces: {
     '.': {
       entry: ['bench/*.js', 'bench/lint/{job.js,peak-memory.cjs}'],
-      // The root repeats the packages' dependencies for installs from git. A test starts oxlint by its path.
+      // The root repeats the packages' dependencies for installs of the whole kit. A test starts oxlint by its path.
       ignoreDependencies: [...Object.keys(manifest.dependencies), 'oxlint'],
     },
     'packages/adapters': {

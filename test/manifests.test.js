@@ -1,4 +1,4 @@
-// An install from a git URL takes the root package alone, so its manifest repeats what the packages declare.
+// The whole kit is the root package alone, so its manifest repeats what the packages declare.
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -13,9 +13,12 @@ const packages = fs
 
 const merged = (field) => Object.assign({}, ...packages.map((each) => each[field]));
 
-test("the root has the packages' dependencies, at the same ranges", () => {
-  expect(root.dependencies).toEqual(merged('dependencies'));
-  for (const each of packages) expect(root.dependencies, each.name).toMatchObject(each.dependencies ?? {});
+// ESLint is among them to keep npm from choosing, for the parser's peer, a release that needs Node 22.
+test("the root has the packages' third-party dependencies, at the same ranges", () => {
+  const thirdParty = (dependencies = {}) =>
+    Object.fromEntries(Object.entries(dependencies).filter(([name]) => !packages.some((each) => each.name === name)));
+  expect(root.dependencies).toEqual({ ...thirdParty(merged('dependencies')), eslint: expect.any(String) });
+  for (const each of packages) expect(root.dependencies, each.name).toMatchObject(thirdParty(each.dependencies));
 });
 
 // npm refuses an optional peer that is out of range, which would keep the linter from a project on an older framework.
@@ -23,12 +26,7 @@ test("the root has the packages' peers, and takes the optional ones at any versi
   const optional = merged('peerDependenciesMeta');
   const anyVersion = Object.fromEntries(Object.keys(optional).map((name) => [name, '*']));
   expect(root.peerDependencies).toEqual({ ...merged('peerDependencies'), ...anyVersion });
-  expect(root.peerDependenciesMeta).toEqual(optional);
-});
-
-test('the root bundles the packages that it depends on', () => {
-  const siblings = packages.map(({ name }) => name).filter((name) => name in root.dependencies);
-  expect(root.bundleDependencies).toEqual(siblings.sort());
+  expect(root.peerDependenciesMeta).toEqual({ ...optional, eslint: { optional: true } });
 });
 
 test.each(packages)('$name does not depend on itself, by any way', ({ name }) => {
@@ -43,7 +41,7 @@ test.each(['runtime-asserts', 'codemods', 'adapters'])('the root has the public 
   const entries = Object.entries(exports).filter(([entry]) => !['./internal', './package.json'].includes(entry));
   expect(root.exports).toMatchObject(
     Object.fromEntries(
-      entries.map(([entry, file]) => [`./${name}${entry.slice(1)}`, `./packages/${name}${file.slice(1)}`]),
+      entries.map(([entry, file]) => [`./${name}${entry.slice(1)}`, `./dist/${name}${file.slice(1)}`]),
     ),
   );
 });

@@ -25,6 +25,12 @@ export async function tarballs(destination, folders = fs.readdirSync(path.join(R
   return fs.readdirSync(destination).map((file) => path.join(destination, file));
 }
 
+/** Packs the whole kit, as the README says. */
+export async function kitTarball(destination) {
+  const printed = await output(REPOSITORY, ['npm', 'pack', '--pack-destination', destination]);
+  return path.join(destination, printed.trimEnd().split('\n').at(-1));
+}
+
 /** Commits the working tree to a new repository, so that uncommitted work is tested too. */
 export async function gitUrl(destination) {
   const listed = await output(REPOSITORY, ['git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard']);

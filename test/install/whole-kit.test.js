@@ -3,11 +3,11 @@ import path from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { BARE_SPAWN, ENTRY, SPAWNING_HELPER } from '../support/samples.js';
 import { consumer, output, suiteFolder } from './consumer.js';
-import { gitUrl, pinned, README_CONFIG, tarballs } from './sources.js';
+import { kitTarball, pinned, README_CONFIG, tarballs } from './sources.js';
 
 const INSTALLS = [
-  { from: 'tarballs', specs: tarballs, kit: '@subagent-doctrine' },
-  { from: 'a git URL', specs: async (folder) => [await gitUrl(folder)], kit: 'eslint-plugin-subagent-doctrine' },
+  { from: 'a tarball for each package', specs: tarballs, kit: '@subagent-doctrine' },
+  { from: 'one tarball', specs: async (folder) => [await kitTarball(folder)], kit: 'eslint-plugin-subagent-doctrine' },
 ];
 
 describe.each(INSTALLS)('installed from $from', ({ specs, kit }) => {
@@ -151,6 +151,7 @@ describe.each(INSTALLS)('installed from $from', ({ specs, kit }) => {
   test("the Claude Code plugin is whole, and denies a subagent's write", async () => {
     project.write({ 'main.js': `import { pluginPath } from '${kit}/adapters'; process.stdout.write(pluginPath);` });
     const plugin = await project.output('node', 'main.js');
+    expect(await project.output('subagent-doctrine', 'plugin', '--path')).toBe(`${plugin}\n`);
     expect(fs.readdirSync(plugin, { recursive: true })).toEqual(
       expect.arrayContaining(['.claude-plugin/plugin.json', 'hooks/hooks.json', 'skills/doctrine/SKILL.md']),
     );
@@ -178,5 +179,13 @@ describe.each(INSTALLS)('installed from $from', ({ specs, kit }) => {
       'tsconfig.json': '{ "compilerOptions": { "module": "node16", "strict": true, "types": ["node"] } }',
     });
     expect(await project.run('tsc', '--noEmit')).toMatchObject({ status: 0, stdout: '' });
+  });
+
+  test("the runtime's types resolve under node10, which reads no exports", async () => {
+    project.write({ 'old.ts': `export { nextDepth } from '${runtime}';\n` });
+    const flags = '--noEmit --skipLibCheck --module commonjs --moduleResolution node10 --ignoreDeprecations 6.0'.split(
+      ' ',
+    );
+    expect(await project.run('tsc', ...flags, 'old.ts')).toMatchObject({ status: 0, stdout: '' });
   });
 });

@@ -1,7 +1,7 @@
 import { note } from './terminal/output.js';
 import { version } from './version.js';
 
-type Command = (args: string[]) => Promise<number>;
+type Command = (args: string[]) => Promise<number> | number;
 
 const USAGE = `Usage: subagent-doctrine <command> [options]
 
@@ -11,6 +11,7 @@ Commands:
   init            Propose a config from what the project holds
   fix [paths]     Add the depth to spawns that lack it
   run             Run any program as a subagent
+  plugin          Add the kit's plugin to Claude Code
 
 Run "subagent-doctrine <command> --help" for a command's options.
 Exit status: 0 clean, 1 findings, 2 the tool could not do its job.
@@ -23,6 +24,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ['init', async () => (await import('./commands/init.js')).init],
   ['fix', async () => (await import('./commands/fix.js')).fix],
   ['run', async () => (await import('./commands/run.js')).run],
+  ['plugin', async () => (await import('./commands/plugin.js')).plugin],
 ]);
 
 /** Runs a command line, given without the program's name, and returns the exit status. */

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { decodeText, findUp } from '@subagent-doctrine/policy';
 
 const SCOPE = '@subagent-doctrine';
-/** An install from a git URL has the plugin's name, with the other packages as its subpaths. */
+/** The whole kit has the plugin's name, with the other packages as its subpaths. */
 const WHOLE_KIT = 'eslint-plugin-subagent-doctrine';
 
 interface Manifest {

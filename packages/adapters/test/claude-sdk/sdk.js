@@ -196,10 +196,11 @@ describe('the plugin and the claude command', () => {
     }
   });
 
-  it('installs by the steps in the docs', async () => {
+  it('installs by the command in the docs, also a second time', async () => {
     const home = createFolder();
-    claude(home, 'plugin', 'marketplace', 'add', copiedPlugin);
-    claude(home, 'plugin', 'install', 'subagent-doctrine@subagent-doctrine');
+    const bin = path.join(resolve('subagent-doctrine/package.json'), '../bin/subagent-doctrine.js');
+    const env = { ...environment(home), PATH: `${path.dirname(CLAUDE)}:${process.env.PATH}` };
+    for (let round = 0; round < 2; round++) execFileSync(process.execPath, [bin, 'plugin'], { cwd: home, env });
     const run = await play((options) => options, everyViolation, { home });
     assert.equal(run.read('MEMORY.md'), 'wednesday\n');
     assert.match(run.promptsOf('wednesday')[0], /subagent-doctrine:doctrine/);
