@@ -1,9 +1,9 @@
 // What must be known about a callee's types before its call can be edited.
-import fs from 'node:fs';
 import path from 'node:path';
 import { importedCallee, type Source } from '@subagent-doctrine/edits';
-import { decodeText, findUp, type Config } from '@subagent-doctrine/policy';
+import type { Config } from '@subagent-doctrine/policy';
 import type { Task } from './sites.js';
+import { findTsconfig, isTypeChecked } from './tsconfig.js';
 
 export interface Question {
   file: string;
@@ -29,7 +29,7 @@ export function questionsFor(tasks: Task[], sourceOf: (file: string) => Source, 
     if (!tsconfigs.has(folder)) tsconfigs.set(folder, findTsconfig(folder));
     const tsconfig = tsconfigs.get(folder);
     if (source?.file !== file) source = sourceOf(file);
-    if (!isTypeChecked(source, tsconfig)) continue;
+    if (!isTypeChecked(file, source.text, tsconfig)) continue;
 
     const { specifier, name } = importedCallee(source, task) ?? {};
     const module = specifier?.startsWith('.') ? path.resolve(folder, specifier) : specifier;
@@ -51,20 +51,4 @@ function slotOf(
   return repair.kind === 'env' && isWrapperCall
     ? { argument: repair.argument, path: repair.path, value: 'env' }
     : undefined;
-}
-
-function findTsconfig(start: string): string | undefined {
-  const configIn = (folder: string): string | undefined =>
-    ['tsconfig.json', 'jsconfig.json'].map((name) => path.join(folder, name)).find((file) => fs.existsSync(file));
-  const folder = findUp(start, (each) => configIn(each) !== undefined);
-  return folder === undefined ? undefined : configIn(folder);
-}
-
-/** `checkJs` may come from a config that this one extends, which only the type checker will read. */
-function isTypeChecked({ isTypeScript, text }: Source, tsconfig: string | undefined): boolean {
-  return (
-    isTypeScript ||
-    text.includes('@ts-check') ||
-    (tsconfig !== undefined && /"(?:checkJs|extends)"/.test(decodeText(fs.readFileSync(tsconfig))))
-  );
 }

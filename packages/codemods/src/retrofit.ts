@@ -9,12 +9,12 @@ import {
   type Place,
 } from '@subagent-doctrine/analyzer';
 import { kitSpecifier } from '@subagent-doctrine/edits';
+import { rewriteUntilItCompiles } from './compiling.js';
 import { writeChanges } from './files.js';
 import { assertCleanTrees } from './git.js';
 import { diffOf, patchOf } from './patches.js';
 import type { FileChange, Remark, RetrofitOptions, RetrofitResult } from './result.js';
 import { Revisions } from './revisions.js';
-import { Rewrite } from './rewrite.js';
 import type { Scope } from './scope.js';
 import { credentialTasks, depthTasks, findingsIn, isDecision } from './sites.js';
 
@@ -70,21 +70,27 @@ function scopesOf({ workspaces, files, targets }: Inspection, { onProgress }: Re
       const { policy, project } = workspace;
       return own.size === 0
         ? []
-        : { workspace, config: policy.config, files: own, owns, revisions: new Revisions(project), onProgress };
+        : {
+            workspace,
+            config: policy.config,
+            files: own,
+            owns,
+            extendsTypes: true,
+            revisions: new Revisions(project),
+            onProgress,
+          };
     });
 }
 
 async function rewriteProject(scope: Scope, cwd: string, options: RetrofitOptions): Promise<Outcome> {
-  const { dryRun = false, stripCredentials = false } = options;
+  const { dryRun = false, stripCredentials = false, checkTypes = true } = options;
   const {
     workspace: { project },
     files,
     revisions,
   } = scope;
   const steps = stripCredentials ? [depthTasks, credentialTasks] : [depthTasks];
-  const rewrite = new Rewrite(scope);
-  for (const step of steps) await rewrite.settle(step);
-  rewrite.removeOrphans();
+  const rewrite = await rewriteUntilItCompiles(scope, steps, checkTypes);
 
   const remark = ({ file, line, start }: Place, message: string): Remark => {
     if (!dryRun || revisions.originalOf(file) === revisions.textOf(file)) return { file, line, message };

@@ -43,6 +43,10 @@ export class Revisions {
     if (last) this.#show(file, last.before);
   }
 
+  undoAll(): void {
+    for (const file of this.files) while (this.#byFile.has(file)) this.undo(file);
+  }
+
   /** A declaration file can gain a key, but is no part of the analysis. */
   #show(file: string, text: string): void {
     if (this.project.has(file)) this.project.set(file, text);

@@ -6,10 +6,10 @@ import { planRound, type Round } from './round.js';
 import type { Scope } from './scope.js';
 import { spawnFinder, type Task } from './sites.js';
 
-type FindTasks = (project: Project, files: ReadonlySet<string>) => Task[];
+export type FindTasks = (project: Project, files: ReadonlySet<string>) => Task[];
 
 /** The span is that of the site before any edit. */
-interface Attempt {
+export interface Attempt {
   task: Task;
   key: string;
   start: number;
@@ -25,12 +25,22 @@ export class Rewrite {
   readonly edited = new Map<string, Set<number>>();
   /** For each file, the parts of the kit that it now imports. */
   readonly parts = new Map<string, string[]>();
+  /** The sites whose edits were kept. */
+  readonly applied: Attempt[] = [];
+  /** The files in which a type gained a key. */
+  readonly retyped = new Set<string>();
   /** Every site is tried once. One that is still found afterwards is left for this reason. */
-  readonly #reasons = new Map<string, string>();
+  readonly #reasons: Map<string, string>;
   /** The words in the code that was replaced, by file. */
   readonly #replaced = new Map<string, Set<string>>();
 
-  constructor(private readonly scope: Scope) {}
+  /** `dropped` has the reasons for the attempts that are not to be made again, by their keys. */
+  constructor(
+    private readonly scope: Scope,
+    dropped: ReadonlyMap<string, string>,
+  ) {
+    this.#reasons = new Map(dropped);
+  }
 
   /** Goes on until nothing is left to try, since one edit can uncover the next, and a second run must change nothing. */
   async settle(find: FindTasks): Promise<void> {
@@ -60,6 +70,8 @@ export class Rewrite {
         continue;
       }
       for (const { key } of tried) this.#reasons.set(key, NO_EFFECT);
+      for (const attempt of tried) this.applied.push(attempt);
+      for (const file of round.retyped) this.retyped.add(file);
       for (const { file, start } of sites)
         this.edited.set(file, (this.edited.get(file) ?? new Set<number>()).add(start));
       for (const [file, { text, edits, parts }] of round.files) {

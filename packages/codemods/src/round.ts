@@ -10,11 +10,13 @@ import type { Answer } from './typings.js';
 export interface Round {
   files: Map<string, { text: string; edits: TextEdit[]; parts: string[] }>;
   left: Map<Task, string>;
+  /** The files in which a type gains a key. */
+  retyped: string[];
 }
 
 export async function planRound(tasks: Task[], scope: Scope): Promise<Round> {
   const { revisions, config, onProgress } = scope;
-  const round: Round = { files: new Map(), left: new Map() };
+  const round: Round = { files: new Map(), left: new Map(), retyped: [] };
   const byFile = groupByFile(tasks, ({ at }) => at.file);
   // A syntax tree is large and quick to make, so none is kept.
   const sourceOf = (file: string): Source =>
@@ -51,6 +53,7 @@ export async function planRound(tasks: Task[], scope: Scope): Promise<Round> {
   for (const { file, body, key, type } of new Map(newKeys.map((each) => [JSON.stringify(each), each])).values()) {
     const source = sourceOf(file);
     add(file, source.text, addOptionalKey(source, body, key, type));
+    round.retyped.push(file);
   }
   return round;
 }

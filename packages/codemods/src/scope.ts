@@ -11,6 +11,8 @@ export interface Scope {
   files: ReadonlySet<string>;
   /** Whether a file is the project's own and lies under the given paths. It may be one that only declares types. */
   owns: (file: string) => boolean;
+  /** Whether an options type may gain a key. */
+  extendsTypes: boolean;
   revisions: Revisions;
   onProgress: RetrofitOptions['onProgress'];
 }

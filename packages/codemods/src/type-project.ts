@@ -12,26 +12,23 @@ export function loadTypeProject(
   files: string[],
   tsconfig: string | undefined,
   { revisions, workspace }: Scope,
+  overrides: CompilerOptions = {},
 ): Project {
   const project = new Project({
-    // The DOM's and Node's types would take most of the time, and no options type comes from them.
-    compilerOptions: {
-      ...optionsIn(tsconfig),
-      allowJs: true,
-      strictNullChecks: true,
-      types: [],
-      lib: ['lib.es2022.d.ts'],
-    },
+    // Before TypeScript 6, every package under @types counted unless the config named some.
+    compilerOptions: { types: ['*'], ...optionsIn(tsconfig), allowJs: true, ...overrides },
     skipFileDependencyResolution: true,
   });
-  for (const file of new Set([...files, ...revisions.files])) {
-    if (!file.endsWith('.md')) project.createSourceFile(file, revisions.textOf(file), { overwrite: true });
-  }
+  for (const file of new Set(files)) project.createSourceFile(file, revisions.textOf(file), { overwrite: true });
   // No import leads to an ambient declaration.
   for (const file of declarationFilesIn(workspace.location.root, workspace.filter)) {
     const text = revisions.textOf(file) ?? decodeText(fs.readFileSync(file));
     if (AMBIENT.test(text) || !MODULE_SYNTAX.test(text)) project.createSourceFile(file, text, { overwrite: true });
   }
+  // An import was read from the disk, which has no edit yet.
+  const others = revisions.files.filter((file) => !project.getSourceFile(file) && !file.endsWith('.md'));
+  for (const file of others.filter((each) => project.getProgram().compilerObject.getSourceFile(each)))
+    project.createSourceFile(file, revisions.textOf(file), { overwrite: true });
   return project;
 }
 
@@ -46,9 +43,12 @@ function optionsIn(tsconfig: string | undefined): CompilerOptions {
       : referencesOf(tsconfig).map((file) => getCompilerOptionsFromTsConfig(file).options);
     return referenced.find(({ paths }) => paths) ?? options;
   } catch (cause) {
-    throw new Error(`${tsconfig} cannot be read, so no options type can be found: ${(cause as Error).message}`, {
-      cause,
-    });
+    throw new Error(
+      `${tsconfig} cannot be read, so no edit can be checked against its types: ${(cause as Error).message}`,
+      {
+        cause,
+      },
+    );
   }
 }
 

@@ -26,12 +26,14 @@ export interface Answer {
 /** Utility types that pass a new optional key of their first argument on. */
 const TRANSPARENT = new Set(['Partial', 'Readonly', 'Omit']);
 const VALUE_TYPES = { depth: 'number', env: 'NodeJS.ProcessEnv' };
+/** The DOM's and Node's types would take most of the time, and no options type comes from them. */
+const OPTIONS_ONLY = { strictNullChecks: true, types: [], lib: ['lib.es2022.d.ts'] };
 
 export function askTypeChecker(questions: Question[], scope: Scope): Map<Question, Answer> {
   const answers = new Map<Question, Answer>();
   for (const group of groupByFile(questions, ({ tsconfig }) => tsconfig ?? '').values()) {
     const files = group.map(({ file }) => file);
-    const project = loadTypeProject(files, group[0]?.tsconfig, scope);
+    const project = loadTypeProject(files, group[0]?.tsconfig, scope, OPTIONS_ONLY);
     for (const question of group)
       answers.set(question, answer(project.getSourceFileOrThrow(question.file), question, scope));
   }
@@ -72,7 +74,7 @@ function answer(file: SourceFile, question: Question, scope: Scope): Answer {
   const typing = { ...typingFor(membersNamed(holders, key), value), key };
 
   const lacking = holders.filter((type) => membersNamed([type], key).length === 0 && type.getProperties().length > 0);
-  const bodies = lacking.map((type) => extensibleBody(type, scope));
+  const bodies = lacking.map((type) => (scope.extendsTypes ? extensibleBody(type, scope) : undefined));
   const open = bodies.filter((body) => body !== undefined);
   if (open.length < bodies.length) return { typing: { ...typing, isClosed: true } };
   return { typing, newKeys: open.map((body) => ({ ...body, key, type: VALUE_TYPES[value] })) };

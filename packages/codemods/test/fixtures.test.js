@@ -35,8 +35,8 @@ describe.each(fs.readdirSync(FIXTURES))('%s', (name) => {
 
 test.each(['esm', 'commonjs', 'typescript'])('%s is stripped alike in one run and in two', async (name) => {
   const [once, twice] = [open(name), open(name)];
-  await retrofit({ cwd: twice.root });
-  const second = await retrofit({ cwd: twice.root, stripCredentials: true });
+  await retrofit({ cwd: twice.root, checkTypes: false });
+  const second = await retrofit({ cwd: twice.root, stripCredentials: true, checkTypes: false });
   await expectFiles(twice, second, path.join(FIXTURES, name, 'stripped'));
 
   const { changes, left } = await retrofit({ cwd: once.root, stripCredentials: true });

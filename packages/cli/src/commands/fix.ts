@@ -14,6 +14,7 @@ Options:
   --dry-run             Print a unified diff and write nothing
   --force               Write even if git has uncommitted changes
   --strip-credentials   Let a child process keep only the credentials that its call names
+  --no-type-check       Do not have the compiler check the edits, which takes most of the time
   --config FILE         Use this config, not the nearest subagent-doctrine.json
 
 Exit status: 0 done, 1 sites remain that need a person, 2 a file could not be read or written, or nothing was tried.
@@ -24,6 +25,7 @@ const FLAGS = {
   'dry-run': { type: 'boolean', default: false },
   force: { type: 'boolean' },
   'strip-credentials': { type: 'boolean', default: false },
+  'no-type-check': { type: 'boolean' },
   config: { type: 'string' },
 } as const;
 
@@ -41,7 +43,14 @@ export async function fix(args: string[]): Promise<number> {
   }
   const run = { cwd: realPath(process.cwd()), dryRun: flags['dry-run'], stripCredentials: flags['strip-credentials'] };
   const result = await withProgress((onProgress) =>
-    retrofit({ ...run, paths, force: flags.force, config: flags.config, onProgress }),
+    retrofit({
+      ...run,
+      paths,
+      force: flags.force,
+      config: flags.config,
+      checkTypes: !flags['no-type-check'],
+      onProgress,
+    }),
   );
 
   // A dry run's stdout is a patch and nothing else, for `git apply`.
