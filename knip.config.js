@@ -20,6 +20,9 @@ export default {
     // These are loaded at first use, in ways that knip does not follow.
     'packages/eslint-plugin-subagent-doctrine': { ignoreDependencies: ['@typescript-eslint/parser'] },
     'packages/policy': { entry: ['src/parse.ts'] },
+    'packages/runtime-asserts': {
+      entry: ['src/guard/install.ts', 'src/memory/{checks,update}.ts', 'src/process/{dispatch,reaper,start}.ts'],
+    },
     'packages/shell': { entry: ['src/walker.ts'] },
   },
 };

@@ -45,11 +45,11 @@ const { metafile } = await build({
   define: { 'module.require': 'require' },
   // jsonc-parser's default build cannot be bundled.
   mainFields: ['module', 'main'],
-  // From source, so that what the hook does not use is left out. Of the runtime it uses only the leaf slots.
+  // From source, so that what the hook does not use is left out. Of the runtime it uses only hooks.ts.
   alias: {
     '@subagent-doctrine/policy': '../policy/src/index.ts',
     '@subagent-doctrine/shell': '../shell/src/index.ts',
-    '@subagent-doctrine/runtime-asserts/internal': '../runtime-asserts/src/slots.ts',
+    '@subagent-doctrine/runtime-asserts/internal': '../runtime-asserts/src/hooks.ts',
   },
   tsconfigRaw: {},
   plugins: [leaveOutParts],

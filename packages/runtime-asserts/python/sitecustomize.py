@@ -18,7 +18,5 @@ def _run_shadowed() -> None:
 
 
 if os.environ.get("SUBAGENT_DOCTRINE_HANDOFF"):
-    from subagent_doctrine._guard import install
-
-    install()
+    import subagent_doctrine  # noqa: F401
 _run_shadowed()

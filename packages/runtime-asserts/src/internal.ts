@@ -1,8 +1,8 @@
 // For the adapters. Nothing here is a compatibility promise.
 import { runtime } from './instance.js';
-import type { EventFacts, SubagentResult } from './types.js';
+import type { EventFacts, SubagentResult } from './core/types.js';
 
-export { hasFreeSlot, takeSlot } from './slots.js';
+export * from './hooks.js';
 export type { EventFacts };
 
 /** Publishes an event about a subagent that a framework runs, to the `onEvent` listeners. */

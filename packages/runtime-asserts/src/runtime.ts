@@ -1,21 +1,25 @@
-// The implementation behind the three entry points. index.ts documents each function.
+// The implementation behind the entry points. index.ts documents each function.
 import type { PathLike } from 'node:fs';
-import { announce, claimForLater, refusalOf, refuse } from './depth.js';
-import { emit } from './events.js';
-import { installGuard } from './guard/install.js';
-import { writeViolation } from './memory/attempt.js';
-import { memoryAtOrUnder, memoryBehind } from './memory/locate.js';
-import { pathText } from './memory/paths.js';
-import { assertNameList, childEnvironment } from './process/environment.js';
-import { currentFrame, currentScope, isOrchestrator, mayWriteMemory, runInFrame, type Scope } from './scope.js';
-import { runBody, runCommand } from './subagent.js';
-import type { ChildCommand, FanOutPlan, SubagentBody, SubagentResult, Task } from './types.js';
-import { DoctrineViolation } from './violation.js';
+import { lazy } from '@subagent-doctrine/policy';
+import { announce, claimForLater, refusalOf, refuse } from './core/depth.js';
+import { currentScope } from './core/scope.js';
+import { runAtNextDepth, runBody } from './core/subagent.js';
+import type { ChildCommand, FanOutPlan, SettledResult, SubagentBody, Task } from './core/types.js';
 
-export { contractPrompt } from './contract.js';
-export { emit, onEvent, warnOfDropped } from './events.js';
-export { register } from './guard/install.js';
-export { DoctrineViolation };
+export { commitMemory } from './core/commit.js';
+export { contractPrompt } from './core/contract.js';
+export { emit, onEvent, warnOfDropped } from './core/events.js';
+export { DoctrineViolation } from './core/violation.js';
+
+// All but the core loads at its first use.
+const guard = lazy(() => module.require('./guard/install.js') as typeof import('./guard/install.js'));
+const memory = lazy(() => module.require('./memory/checks.js') as typeof import('./memory/checks.js'));
+const updates = lazy(() => module.require('./memory/update.js') as typeof import('./memory/update.js'));
+const processes = lazy(() => module.require('./process/dispatch.js') as typeof import('./process/dispatch.js'));
+
+export function register(): void {
+  guard().register();
+}
 
 export function currentDepth(): number {
   return currentScope().depth;
@@ -29,53 +33,40 @@ export function assertCanSpawn(): void {
   refuse(currentScope(), refusalOf(currentScope()));
 }
 
-export function assertCanWrite(target: PathLike): void {
-  const file = pathText(target);
-  if (file === undefined) throw new TypeError('assertCanWrite() needs a path: a string, a Buffer or a file URL.');
-  const frame = currentFrame();
-  const memory = mayWriteMemory(frame) ? undefined : (memoryBehind(file) ?? memoryAtOrUnder(file));
-  if (memory !== undefined) throw writeViolation(frame.scope, memory);
-}
-
 export function announceFanOut(plan: FanOutPlan): void {
   announce(currentScope(), plan);
 }
 
 export function nextDepth(): number {
-  return claimForLater(spawningScope()).depth;
+  guard().installGuard();
+  return claimForLater(currentScope()).depth;
 }
 
-/** As in `child_process`, a `base` that is null or absent means this process's environment. */
-export function subagentEnv(base?: NodeJS.ProcessEnv | null, options?: { allow?: string[] }): NodeJS.ProcessEnv {
-  assertNameList(options?.allow, 'allow');
-  return childEnvironment(claimForLater(spawningScope()), base ?? process.env, options?.allow);
+export function withNextDepth<T>(start: (depth: number) => T): T {
+  guard().installGuard();
+  return runAtNextDepth(start);
 }
 
-export async function runSubagent<T>(task: Task, body: SubagentBody<T>): Promise<SubagentResult<T>> {
-  installGuard();
+export async function runSubagent<T>(task: Task, body: SubagentBody<T>): Promise<SettledResult<T>> {
+  guard().installGuard();
   return runBody(task, body);
 }
 
-export async function dispatchSubagent(task: Task, child: ChildCommand): Promise<SubagentResult<unknown>> {
-  installGuard();
-  return runCommand(task, child);
+export function subagentEnv(base?: NodeJS.ProcessEnv | null, options?: { allow?: string[] }): NodeJS.ProcessEnv {
+  guard().installGuard();
+  // As in `child_process`, null means this process's environment.
+  return processes().claimEnvironment(base ?? process.env, options?.allow);
 }
 
-export function commitMemory<T>(write: () => T): T {
-  const frame = currentFrame();
-  if (!isOrchestrator(frame.scope)) {
-    const rule = `Only the orchestrator commits memory, and this is level ${frame.scope.depth}.`;
-    throw new DoctrineViolation('MEMORY_WRITE', `${rule} Return the result to it.`);
-  }
-  const committed = <V>(value: V): V => {
-    emit(frame.scope, { type: 'memory.committed' });
-    return value;
-  };
-  const value = runInFrame({ ...frame, committing: true }, write);
-  return value instanceof Promise ? (value.then(committed) as T) : committed(value);
+export async function dispatchSubagent(task: Task, child: ChildCommand): Promise<SettledResult<unknown>> {
+  guard().installGuard();
+  return processes().runCommand(task, child);
 }
 
-function spawningScope(): Scope {
-  installGuard();
-  return currentScope();
+export function assertCanWrite(file: PathLike): void {
+  memory().assertCanWrite(file);
+}
+
+export async function updateMemory(file: PathLike, change: (text: string) => string | Promise<string>): Promise<void> {
+  return updates().updateMemory(file, change);
 }

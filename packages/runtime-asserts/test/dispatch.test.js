@@ -91,8 +91,72 @@ describe('no process is left behind', () => {
     const { status } = await project.start(process.execPath, [programFor(main, [], project.tmp)]);
     expect(status).toBe('SIGTERM');
     await until(() => !isAlive(Number(project.read('pid'))));
-    expect(fs.readdirSync(project.tmp).filter((name) => name.startsWith('subagent-doctrine'))).toEqual([]);
+    await until(() => !fs.readdirSync(project.tmp).some((name) => name.startsWith('subagent-doctrine')));
   });
+
+  test.runIf(process.platform === 'linux').each(['SIGKILL', 'exit'])(
+    'when Wednesday ends by %s, except what was meant to stay',
+    async (ending) => {
+      const main = async (kit, ending) => {
+        const { asSubagent, childProcess, dispatch, fs, node, once, shell, subagentEnv, until } = kit;
+        const waiter = (name) => `sh -c 'echo $$ > ${name}.pid; exec sleep 60' >/dev/null 2>&1`;
+        const start = (line, options) => childProcess.spawn('sh', ['-c', line], { stdio: 'ignore', ...options });
+        const detach = ({ childProcess, sleep }, line) => {
+          childProcess.spawn('sh', ['-c', line], { detached: true, stdio: 'ignore' });
+          return sleep(60_000);
+        };
+        await dispatch(shell(`setsid ${waiter('daemon')} & until [ -s daemon.pid ]; do sleep 0.01; done`));
+        void dispatch(shell(`trap '' TERM; env -i ${waiter('dispatched')}; true`));
+        void dispatch(node(detach, waiter('detached-below')));
+        start(waiter('spawned'), { env: subagentEnv() });
+        start(waiter('detached'), { env: subagentEnv(), detached: true });
+        start(waiter('hers'));
+        await asSubagent(() => once(start(`${waiter('left-by-failure')} & exit 1`), 'exit'));
+        await asSubagent(() => void start(waiter('member')));
+        await until(
+          () => fs.readdirSync('.').filter((name) => name.endsWith('.pid') && fs.statSync(name).size).length === 8,
+        );
+        if (ending === 'exit') process.exit();
+        const line = `echo $$ > blocking.pid; kill -KILL ${process.pid}; exec sleep 60`;
+        await asSubagent(() => childProcess.execSync(line, { stdio: 'ignore' }));
+      };
+      const project = makeProject();
+      await project.start(process.execPath, [programFor(main, [ending], project.tmp)]);
+      const pidOf = (name) => Number(project.read(name));
+      const living = () => fs.readdirSync(project.root).filter((name) => name.endsWith('.pid') && isAlive(pidOf(name)));
+      try {
+        await expect
+          .poll(living, { timeout: 15_000 })
+          .toEqual(['daemon.pid', 'detached-below.pid', 'detached.pid', 'hers.pid']);
+      } finally {
+        for (const name of living()) process.kill(pidOf(name), 'SIGKILL');
+      }
+    },
+  );
+});
+
+test('finished subagents leave no files, and their leaves stay counted', async () => {
+  const seen = await play(
+    async ({ announceFanOut, asSubagent, dispatch, dispatchSubagent, exec, fs, node, outcome, shell }) => {
+      const parent = await asSubagent(async (contract) => {
+        announceFanOut({ intent: 'two parts', leaves: 2 });
+        await exec(node(({ nextDepth }) => nextDepth()));
+        return contract;
+      });
+      const killed = node((kit) => {
+        kit.announceFanOut({ intent: 'one part' });
+        return kit.dispatch(kit.shell('kill -KILL $PPID; exec sleep 60'));
+      });
+      await dispatchSubagent({ task: 'Crash' }, killed);
+      const answers = [];
+      for (let count = 0; count < 2; count++) {
+        answers.push(await outcome(() => dispatchSubagent({ task: 'Late', parent }, shell('true'))));
+      }
+      const { exchange } = await dispatch(shell('printenv SUBAGENT_DOCTRINE_HANDOFF'));
+      return [answers, fs.readdirSync(exchange)];
+    },
+  );
+  expect(seen).toEqual([['allowed', 'FAN_OUT_LIMIT'], []]);
 });
 
 describe('confine', () => {

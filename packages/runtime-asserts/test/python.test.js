@@ -2,9 +2,11 @@ import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import canonicalCases from '../../policy/test/fixtures/canonical.json' with { type: 'json' };
+import logins from '../../policy/test/fixtures/logins.json' with { type: 'json' };
 import { makeProject, MEMORY, play } from './project.js';
 
 const DISPATCHER = fileURLToPath(new URL('../../../fixtures/compliant/hermes_dispatch.py', import.meta.url));
+const MODULE_FOLDER = fileURLToPath(new URL('../python', import.meta.url));
 const runPython = ({ dispatchSubagent, python }, ...args) => dispatchSubagent({ task: 'Work' }, python(...args));
 
 test('Node to Python to Node keeps the level and shares one leaf budget', async () => {
@@ -26,7 +28,7 @@ test('Node to Python to Node keeps the level and shares one leaf budget', async 
   expect(await play(main, { args: [DISPATCHER] })).toEqual([[2, 'allowed', 'allowed', 'allowed', 'FAN_OUT_LIMIT'], 6]);
 });
 
-test('every way to write memory raises, and is reported', async () => {
+describe('a write to memory', () => {
   const ways = [
     'open("MEMORY.md", "a")',
     'pathlib.Path("alias.md").write_text("x")',
@@ -36,13 +38,13 @@ test('every way to write memory raises, and is reported', async () => {
     'os.chmod(os.open("MEMORY.md", os.O_RDONLY), 0o600)',
     'os.truncate("MEMORY.md", 0)',
     'os.utime("MEMORY.md")',
-    'os.replace("notes.txt", "MEMORY.md")',
+    'os.replace("draft.txt", "MEMORY.md")',
     'os.rename("team", "crew")',
     'os.remove("lessons/a.md")',
     'os.makedirs("lessons/a/b")',
     'os.link("MEMORY.md", "second.md")',
     'os.symlink("notes.txt", "scratchpad.md")',
-    'shutil.rmtree("team")',
+    'shutil.rmtree("doctrine")',
     'shutil.copy("notes.txt", "lessons")',
     'shutil.move("MEMORY.md", "old.md")',
   ];
@@ -58,19 +60,60 @@ test('every way to write memory raises, and is reported', async () => {
     'alias.md': { symlink: 'MEMORY.md' },
     'twin.md': { hardlink: 'MEMORY.md' },
     'team/MEMORY.md': MEMORY,
+    'doctrine/rules.md': 'Be brief.',
+    'draft.txt': 'Draft.',
     'store.json': '{}',
     'runtime_state.json': { symlink: 'store.json' },
   };
-  const { error, value, ignoredWrites, changedMemory } = await play(runPython, {
-    files,
-    args: [source, ...ways, ...allowed],
+
+  test('raises under onWrite "throw", by every way, and is reported', async () => {
+    const options = { files, config: { memory: { onWrite: 'throw' } }, args: [source, ...ways, ...allowed] };
+    const { error, value, ignoredWrites, changedMemory } = await play(runPython, options);
+    expect([error, value, changedMemory]).toEqual([undefined, ways, undefined]);
+    expect(ignoredWrites).toContainEqual({ path: expect.stringMatching(/lessons\/a\.md$/), operation: 'remove' });
   });
-  expect([error, value, changedMemory]).toEqual([undefined, ways, undefined]);
-  expect(ignoredWrites).toContainEqual({ path: expect.stringMatching(/lessons\/a\.md$/), operation: 'remove' });
+
+  test('is ignored and reported otherwise', async () => {
+    const main = async ({ dispatchSubagent, python }, source, ways) => {
+      const missed = [];
+      for (const way of ways) {
+        const { value, ignoredWrites, changedMemory } = await dispatchSubagent({ task: 'Work' }, python(source, way));
+        if (value?.length !== 0 || ignoredWrites.length === 0 || changedMemory) missed.push(way);
+      }
+      return missed;
+    };
+    expect(await play(main, { files, args: [source, [...ways, ...allowed]] })).toEqual(allowed);
+  }, 60_000);
+
+  test('is kept through later steps, and outlives the clearing of the temp folder', async () => {
+    const steps = `| import os, pathlib, pickle, shutil, tempfile, subagent_doctrine as doctrine
+      | with tempfile.NamedTemporaryFile("w", dir="lessons", delete=False) as draft:
+      |     draft.write("New.")
+      | os.chmod(draft.name, 0o600)
+      | os.replace(draft.name, "MEMORY.md")
+      | folder = pathlib.Path("../brain/notes/may")
+      | for _ in range(2):
+      |     folder.mkdir(parents=True, exist_ok=True)
+      | (folder / "a.md").touch()
+      | shutil.copy2("notes.txt", folder / "a.md")
+      | pickle.dumps([open, os.remove])
+      | shutil.rmtree(doctrine.read_contract()["tempDir"])`;
+    const project = makeProject({ config: { memory: { also: [{ root: '../brain', canonical: ['/notes'] }] } } });
+    const { error, ignoredWrites, changedMemory } = await project.play(runPython, { args: [steps] });
+    const kept = (name) => project.read(ignoredWrites.find((each) => each.path.endsWith(name) && each.keptAt).keptAt);
+    expect([error, changedMemory, kept('MEMORY.md'), kept('a.md')]).toEqual([
+      undefined,
+      undefined,
+      'New.',
+      'Not memory.\n',
+    ]);
+  });
 });
 
 test.each([
-  ['open("MEMORY.md", "w")', 'MEMORY_WRITE'],
+  ['import io; io.FileIO("MEMORY.md", "w")', 'MEMORY_WRITE'],
+  ['import sqlite3; sqlite3.connect("lessons/a.db")', 'MEMORY_WRITE'],
+  ['import os; os.remove("lessons/absent.md")', 'ENOENT'],
   ['open("absent.txt")', 'ENOENT'],
   ['import subprocess; subprocess.run(["python3", "hermes_dispatch.py"])', 'DEPTH_LIMIT'],
   ['import os; os.system("python3 hermes_dispatch.py")', 'DEPTH_LIMIT'],
@@ -100,6 +143,28 @@ test('the sitecustomize that the guard shadows still runs', async () => {
   const options = { files: { 'site/sitecustomize.py': 'MARK = 7' }, env: { PYTHONPATH: 'site' } };
   const result = await play(runPython, { ...options, args: ['import sitecustomize; print(sitecustomize.MARK)'] });
   expect(result.value).toBe(7);
+});
+
+describe('on a path by hand', () => {
+  const source = `import subagent_doctrine as doctrine
+open("MEMORY.md", "a").write("Mine.")
+print(doctrine.current_depth(), doctrine.can_spawn() and doctrine.subagent_env()["SUBAGENT_DEPTH"])`;
+
+  test.each([
+    [{}, '1 2\n', `${MEMORY}Mine.`],
+    [{ SUBAGENT_DEPTH: '2' }, '2 False\n', MEMORY],
+  ])('it works without a Node parent, given %o', async (env, stdout, memory) => {
+    const project = makeProject();
+    const result = await project.start('python3', ['-c', source], { PYTHONPATH: MODULE_FOLDER, ...env });
+    expect([result.stdout, project.read('MEMORY.md')]).toEqual([stdout, memory]);
+    expect(result.stderr.includes('memory.write_ignored')).toBe(memory === MEMORY);
+  });
+
+  test('it guards a child that Python started isolated', async () => {
+    const main = ({ dispatchSubagent }, ...args) => dispatchSubagent({ task: 'Work' }, { command: 'python3', args });
+    const args = ['-I', '-c', `import sys; sys.path.append(sys.argv[1])\n${source}`, MODULE_FOLDER];
+    expect(await play(main, { args })).toMatchObject({ value: '2 False\n', ignoredWrites: [{ operation: 'open' }] });
+  });
 });
 
 describe('Python and Node agree', () => {
@@ -187,8 +252,11 @@ describe('Python and Node agree', () => {
       AUTH: `ghp_${'a'.repeat(36)}`,
       KEY_DIR: '/a',
       PASSWORD_STORE: '/usr/bin',
+      SMTP_PASS: 'a',
+      ...Object.fromEntries(logins.yes.map((value, index) => [`LOGIN_${index}`, value])),
     };
     const plain = { MAX_TOKENS: '5', WHERE: '/a', TOOLS: '/usr/bin:/bin', MY_KEY: `AKIA${'B'.repeat(16)}` };
+    for (const [index, value] of logins.no.entries()) plain[`TEXT_${index}`] = value;
     const main = async ({ dispatch, python, subagentEnv }, base) => {
       const source = `| import json, sys, subagent_doctrine as doctrine
         | doctrine.announce_fan_out("one")

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { programFor } from './kit.mjs';
 import { makeProject, MEMORY, play } from './project.js';
 
 const files = {
@@ -160,6 +161,78 @@ test("through Wednesday's descriptor, handle and stream, only her own bytes land
   expect([...project.read(ignoredWrites[0].keptAt).replace(/[^a-d]/g, '')].sort().join('')).toBe('abcd');
 });
 
+test("Wednesday's write through what a subagent opened lands, or throws", async () => {
+  const main = async ({ asSubagent, commitMemory, fs, fsp, once, outcome, record }, flags) => {
+    const { descriptor, handle, stream } = await asSubagent(async () => {
+      const stream = fs.createWriteStream('MEMORY.md', { flags });
+      await new Promise((resolve) => stream.write('x', resolve));
+      return { descriptor: fs.openSync('MEMORY.md', flags), handle: await fsp.open('MEMORY.md', flags), stream };
+    });
+    const events = record();
+    const answers = [];
+    for (const write of [
+      () => fs.writeSync(descriptor, '1'),
+      () => handle.write('2'),
+      () => fsp.writeFile(handle, '3'),
+      () => once(stream.end('4'), 'close'),
+    ]) {
+      answers.push(await outcome(() => commitMemory(write)));
+    }
+    await handle.close();
+    return [[...new Set(answers)], events.length];
+  };
+  const project = makeProject();
+  expect([await project.play(main, { args: ['w'] }), project.read('MEMORY.md')]).toEqual([
+    [['MEMORY_WRITE'], 0],
+    MEMORY,
+  ]);
+  expect([await project.play(main, { args: ['a'] }), project.read('MEMORY.md')]).toEqual([
+    [['allowed'], 4],
+    `${MEMORY}1234`,
+  ]);
+});
+
+test('a full disk does not hide an ignored write from the result', async () => {
+  const main = async ({ dispatchSubagent, fs, python, runSubagent }) => {
+    const task = { task: 'Remember' };
+    const results = [
+      await runSubagent(task, () => fs.appendFileSync('MEMORY.md', 'x')),
+      await dispatchSubagent(task, { command: process.execPath, args: ['-e', `fs.appendFileSync('MEMORY.md', 'x')`] }),
+      await dispatchSubagent(task, python(`open("MEMORY.md", "a")`)),
+    ];
+    return results.map(({ status, ignoredWrites }) => [status, ...ignoredWrites.map(({ path }) => path)]);
+  };
+  const project = makeProject();
+  // No file may hold a byte, here or in the children.
+  const args = ['-c', 'ulimit -f 0; exec "$@"', 'sh', process.execPath, programFor(main, [], project.tmp)];
+  const { stdout } = await project.start('sh', args);
+  expect(JSON.parse(stdout)).toEqual(Array(3).fill(['failed', `${project.root}/MEMORY.md`]));
+});
+
+test('a second root is guarded and watched like the first', async () => {
+  const also = [{ root: '../link' }];
+  const files = { '../brain/MEMORY.md': 'Hers.', '../link': { symlink: 'brain' } };
+  const project = makeProject({ files, config: { memory: { also } } });
+  const { ignoredWrites, changedMemory } = await project.play(({ childProcess, fs, runSubagent }) => {
+    const pending = runSubagent({ task: 'Remember' }, () => {
+      for (const file of ['MEMORY.md', '../link/MEMORY.md']) fs.appendFileSync(file, 'Mine.');
+      fs.rmSync('../brain', { recursive: true });
+      childProcess.execSync(': > ../brain/scratchpad.md');
+    });
+    fs.appendFileSync('../link/MEMORY.md', ' More.');
+    return pending;
+  });
+  expect(ignoredWrites.map(({ keptAt }) => keptAt && project.read(keptAt))).toEqual([
+    `${MEMORY}Mine.`,
+    'Hers.Mine.',
+    undefined,
+  ]);
+  expect([changedMemory, project.read('../brain/MEMORY.md')]).toEqual([
+    [expect.stringMatching(/brain.scratchpad/)],
+    'Hers. More.',
+  ]);
+});
+
 test('what only looks like memory is left alone', async () => {
   const project = makeProject({ files });
   const { error, ignoredWrites } = await project.play(({ fs, runSubagent }) =>
@@ -261,6 +334,11 @@ describe('a change around the guard', () => {
       await fsp.mkdir('lessons/2031/may', { recursive: true });
       await once(fs.createWriteStream('lessons/2031/may/a.md').end('x'), 'close');
       fs.mkdtempSync('lessons/draft-');
+      fs.symlinkSync('a.md', 'lessons/latest.md');
+      fs.linkSync('lessons/a.md', 'lessons/b.md');
+      fs.appendFileSync('lessons/a.md', 'x');
+      fs.appendFileSync('lessons/latest.md', 'x');
+      fs.unlinkSync('lessons/b.md');
       fs.writeFileSync('store/state.json', 'x');
       fs.appendFileSync('alias.md', 'x');
       fs.appendFileSync('twin.md', 'x');

@@ -1,4 +1,4 @@
-"""The subagent doctrine for a Python process that the Node runtime started."""
+"""The subagent doctrine for a Python process. In a subagent, importing it installs the guard."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from . import _depth, _environment
-from ._scope import DoctrineViolation, own_scope
+from . import _depth, _environment, _guard
+from ._scope import HANDOFF_VARIABLE, DoctrineViolation, own_scope
 
 __all__ = ["DoctrineViolation", "announce_fan_out", "can_spawn", "current_depth", "read_contract", "subagent_env"]
 
@@ -49,3 +49,7 @@ def subagent_env(base: Mapping[str, str] | None = None, allow: Sequence[str] = (
 @functools.cache
 def _standard_input() -> bytes:
     return b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
+
+
+if os.environ.get(HANDOFF_VARIABLE) or "SUBAGENT_DEPTH" in os.environ:
+    _guard.install()

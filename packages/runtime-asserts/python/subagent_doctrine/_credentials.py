@@ -7,7 +7,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
-_WORDS = {"KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PGPASSWORD"}
+_WORDS = {"KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PGPASSWORD", "PASS", "PAT"}
+# What follows "Bearer", unless it is an English word or a placeholder such as YOUR_TOKEN.
+_BEARER = r"[Bb]earer +(?!(?:[A-Za-z][a-z]{0,14}|[A-Z_]*(?:TOKEN|KEY)[A-Z_]*)\.?(?![\w.~+/=-]))"
 _TOKEN_SHAPES = (
     r"\bsk-(?:ant-|proj-)[\w-]{20,}",
     r"\bsk-[A-Za-z0-9]{32,}",
@@ -20,6 +22,9 @@ _TOKEN_SHAPES = (
     r"\bAIza[\w-]{35}",
     r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}",
     r"-----BEGIN (?:[A-Z]+ )?PRIVATE KEY-----",
+    r"://[\w.~%+@-]*:(?![$*]|%[A-Za-z_]+%?@)[\w!#$%&()*+,.:;=^~-]+@",
+    r"(?:^|[Aa]uthorization\W{1,8})" + _BEARER + r"[\w.~+/=-]{6}",
+    r"\b" + _BEARER + r"(?=[\w.~+/=-]{0,64}\d)[\w.~+/=-]{16}",
 )
 # Variables such as SSH_KEY_FILE and TOKEN_LIMIT=4096 stay behind, but their values are no secrets.
 _LOCATION_NAME = r"(?i).*_(?:FILE|PATH|DIR)"
@@ -47,7 +52,8 @@ def credential_test(allowed: Sequence[str], *environments: Mapping[str, str]) ->
         (name, value)
         for environment in environments
         for name, value in environment.items()
-        if is_credential_name(name) and not _is_location(name, value) and not re.fullmatch(_PLAIN_VALUE, value)
+        if is_credential_name(name) or (is_allowed(name, allowed) and _holds_token_shape(value))
+        if not _is_location(name, value) and not re.fullmatch(_PLAIN_VALUE, value)
     ]
     excused = {value for name, value in variables if is_allowed(name, allowed)}
     secrets = {value for _, value in variables} - excused
@@ -57,7 +63,7 @@ def credential_test(allowed: Sequence[str], *environments: Mapping[str, str]) ->
             return True
         for value in excused:
             text = text.replace(value, " ")
-        return re.search("|".join(_TOKEN_SHAPES), text) is not None
+        return _holds_token_shape(text)
 
     return holds_secret
 
@@ -74,6 +80,10 @@ def withheld_names(base: Mapping[str, str], allowed: Sequence[str]) -> set[str]:
     }
     # Git does not start when one of its numbered settings is missing, so they stay behind together.
     return withheld | git_settings if withheld & git_settings else withheld
+
+
+def _holds_token_shape(text: str) -> bool:
+    return re.search("|".join(_TOKEN_SHAPES), text) is not None
 
 
 def _is_location(name: str, value: str) -> bool:

@@ -8,20 +8,18 @@ from collections.abc import Mapping, Sequence
 
 from ._credentials import withheld_names
 from ._scope import HANDOFF_VARIABLE, Scope, config, emit, handoff, own_scope
-
-_PYTHON_FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-_REGISTER_FILE = os.path.join(os.path.dirname(_PYTHON_FOLDER), "dist", "register.js")
+from ._standalone import PYTHON_FOLDER
 
 
 def for_member(scope: Scope, base: Mapping[str, str]) -> dict[str, str]:
     """For a process that belongs to the subagent. Any level in base is overwritten."""
-    preload = f"--require {json.dumps(_REGISTER_FILE, ensure_ascii=False)}"
+    preload = f"--require {json.dumps(handoff()['register'], ensure_ascii=False)}"
     return {
         **base,
         config("depth")["env"]: str(scope.depth) if scope.bad_depth is None else scope.bad_depth,
         HANDOFF_VARIABLE: json.dumps({**handoff(), "id": scope.id, "parentId": scope.parent_id, "depth": scope.depth}),
         "NODE_OPTIONS": _lead_with(preload, " ", base.get("NODE_OPTIONS")),
-        "PYTHONPATH": _lead_with(_PYTHON_FOLDER, os.pathsep, base.get("PYTHONPATH")),
+        "PYTHONPATH": _lead_with(PYTHON_FOLDER, os.pathsep, base.get("PYTHONPATH")),
     }
 
 
@@ -30,9 +28,17 @@ def for_child(child: Scope, base: Mapping[str, str], allow: Sequence[str] = ()) 
     named = [allow] if isinstance(allow, str) else allow
     allowed = [*config("context")["allowEnv"], *named, config("depth")["env"], HANDOFF_VARIABLE]
     withheld = withheld_names(base, allowed)
+    if withheld and not config("enforce"):
+        emit(child, "violation.tolerated", False, code="CONTEXT_LEAK", names=sorted(withheld))
+        return for_member(child, base)
     if withheld:
         emit(child, "context.withheld", names=sorted(withheld))
     return for_member(child, {name: value for name, value in base.items() if name not in withheld})
+
+
+def with_handoff(environment: Mapping[str, str], **facts: object) -> dict[str, str]:
+    """Adds what is known only as the process starts."""
+    return {**environment, HANDOFF_VARIABLE: json.dumps({**json.loads(environment[HANDOFF_VARIABLE]), **facts})}
 
 
 def intended_child(environment: Mapping[str, str]) -> str | None:

@@ -1,4 +1,4 @@
-"""What sitecustomize installs before any other code runs."""
+"""What a subagent's process gets when the package is first imported."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from ._writes import guard_writes
 def install() -> None:
     # Reading the scope now fixes it, whatever the program does to os.environ.
     subagent_id = own_scope().id
+    if subagent_id is None:
+        return
     guard_writes()
     guard_processes()
 

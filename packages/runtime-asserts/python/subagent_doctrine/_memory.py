@@ -49,9 +49,9 @@ def entry_of(file: str) -> str:
 
 
 def is_canonical(file: str) -> bool:
-    if _is_inside(_folders()[1], file):
+    if is_inside(_temp_root(), file):
         return False
-    return any(file != root and _is_inside(root, file) and _is_named(root, lines, file) for root, lines in _roots())
+    return any(file != root and is_inside(root, file) and _is_named(root, lines, file) for root, lines in roots())
 
 
 def _is_named(root: str, lines: Sequence[str], file: str) -> bool:
@@ -65,9 +65,11 @@ def _is_named(root: str, lines: Sequence[str], file: str) -> bool:
 
 
 @functools.cache
-def _roots() -> list[tuple[str, list[str]]]:
-    also = [(os.path.realpath(other["root"]), other["canonical"]) for other in handoff()["policy"].get("also", [])]
-    return [(_folders()[0], config("memory")["canonical"]), *also]
+def roots() -> list[tuple[str, list[str]]]:
+    """Each folder that holds memory, and its patterns."""
+    policy = handoff()["policy"]
+    first = {"root": policy["memoryRoot"], "canonical": config("memory")["canonical"]}
+    return [(os.path.realpath(each["root"]), each["canonical"]) for each in [first, *policy.get("also", [])]]
 
 
 def _matches(line: str, names: Sequence[str]) -> bool:
@@ -93,23 +95,22 @@ def _covers(globs: Sequence[str], names: Sequence[str]) -> bool:
 def _memory_named(entry: str) -> str | None:
     if is_canonical(entry):
         return entry
-    if _is_inside(_folders()[1], entry) or _is_inside(handoff()["exchange"], entry):
+    if is_inside(_temp_root(), entry) or is_inside(handoff()["exchange"], entry):
         return None
-    aliases = (link + entry[len(target) :] for link, target in _links() if _is_inside(target, entry))
+    aliases = (link + entry[len(target) :] for link, target in _links() if is_inside(target, entry))
     return next(filter(is_canonical, aliases), None)
 
 
 def _may_hold_memory(folder: str) -> bool:
-    root, temp = _folders()
-    if _is_inside(temp, folder):
+    if is_inside(_temp_root(), folder):
         return False
-    return _is_inside(root, folder) or any(_is_inside(folder, place) for place in [root, *dict(_links()).values()])
+    is_near_root = any(is_inside(root, folder) or is_inside(folder, root) for root, _ in roots())
+    return is_near_root or any(is_inside(folder, target) for _, target in _links())
 
 
 @functools.cache
-def _folders() -> tuple[str, str]:
-    policy = handoff()["policy"]
-    return os.path.realpath(policy["memoryRoot"]), os.path.realpath(policy["tempRoot"])
+def _temp_root() -> str:
+    return os.path.realpath(str(handoff()["policy"]["tempRoot"]))
 
 
 @functools.cache
@@ -119,8 +120,11 @@ def _links() -> list[tuple[str, str]]:
 
 @functools.cache
 def _inventory() -> list[str]:
-    root, temp = _folders()
-    folders, found = [root], []
+    return [file for root, _ in roots() for file in _memory_under(root)]
+
+
+def _memory_under(root: str) -> list[str]:
+    temp, folders, found = _temp_root(), [root], []
     for folder in folders:
         for entry in _entries(folder):
             canonical = is_canonical(entry.path)
@@ -140,5 +144,5 @@ def _entries(folder: str) -> Iterator[os.DirEntry[str]]:
         return iter(())
 
 
-def _is_inside(folder: str, file: str) -> bool:
+def is_inside(folder: str, file: str) -> bool:
     return file == folder or file.startswith(os.path.join(folder, ""))

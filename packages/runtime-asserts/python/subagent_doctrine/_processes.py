@@ -12,9 +12,11 @@ from typing import Any
 
 from ._commands import spawns_in
 from ._depth import use_claim
-from ._environment import for_child, for_member, intended_child
+from ._environment import for_child, for_member, intended_child, with_handoff
 from ._scope import HANDOFF_VARIABLE, Scope, config, emit, own_scope
 
+# The mark of a process that was started to outlive the orchestrator.
+_DETACHED = "(detached)"
 _POPEN_PARAMETERS = (
     "args",
     "bufsize",
@@ -62,6 +64,8 @@ def _start(original: Callable[..., None], process: subprocess.Popen[Any], *given
         command = options["args"] = list(command)
     words = [os.fsdecode(word) for word in (command if isinstance(command, list) else [command])]
     child, options["env"] = _plan(["sh", "-c", *words] if options.get("shell") else words, _text(options.get("env")))
+    if options.get("start_new_session"):
+        options["env"] = with_handoff(options["env"], tie=_DETACHED)
     leading = [options.pop(name) for name in _POPEN_PARAMETERS[: len(given)]]
     try:
         original(process, *leading, *given[len(leading) :], **options)

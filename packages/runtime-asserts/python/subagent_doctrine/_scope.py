@@ -6,14 +6,17 @@ import functools
 import json
 import os
 import re
+import sys
 import time
 from typing import Any, NamedTuple
+
+from ._standalone import make_handoff
 
 HANDOFF_VARIABLE = "SUBAGENT_DOCTRINE_HANDOFF"
 
 
 class DoctrineViolation(Exception):
-    """A refused spawn or write. `code` is DEPTH_LIMIT, FAN_OUT_LIMIT, MEMORY_WRITE or BAD_DEPTH."""
+    """A refused spawn or write. `code` is DEPTH_LIMIT, FAN_OUT_LIMIT, SPAWN_LIMIT, MEMORY_WRITE or BAD_DEPTH."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)
@@ -25,7 +28,8 @@ class DoctrineViolation(Exception):
 
 
 class Scope(NamedTuple):
-    id: str
+    # None for a program that runs by itself, as the orchestrator.
+    id: str | None
     parent_id: str | None
     depth: int
     # The text of a depth variable that made no sense. Such a scope has a leaf's rights.
@@ -33,17 +37,13 @@ class Scope(NamedTuple):
 
     @property
     def temp_dir(self) -> str:
-        return os.path.join(handoff()["policy"]["tempRoot"], self.id)
+        return os.path.join(handoff()["policy"]["tempRoot"], self.id or "")
 
 
 @functools.cache
 def handoff() -> dict[str, Any]:
     text = os.environ.get(HANDOFF_VARIABLE)
-    if not text:
-        raise RuntimeError(
-            "This process is not a subagent. Start it with dispatchSubagent() or `subagent-doctrine run`."
-        )
-    given: dict[str, Any] = json.loads(text)
+    given: dict[str, Any] = json.loads(text) if text else make_handoff()
     return given
 
 
@@ -61,20 +61,44 @@ def own_scope() -> Scope:
     return Scope(given["id"], given["parentId"], max(int(text), given["depth"]))
 
 
-def emit(scope: Scope, kind: str, **facts: object) -> None:
+def enforce(violation: DoctrineViolation, **facts: object) -> None:
+    """Raises the violation, or only publishes it when "enforce" is off."""
+    if config("enforce"):
+        raise violation
+    emit(own_scope(), "violation.tolerated", False, code=violation.code, **facts)
+
+
+def emit(scope: Scope, kind: str, heard: bool = True, **facts: object) -> None:
+    """`heard` says that the caller is told too, so that there is nothing to warn of."""
     seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
     now = f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z"
     subject = {"id": scope.id, "parentId": scope.parent_id, "subagent_depth": scope.depth}
-    # Whatever Python refuses, it refuses with an exception, so there is nothing to warn of.
-    tell_parent({"event": {"version": 1, "type": kind, **facts, "time": now, **subject}, "heard": True})
+    if tell_parent({"event": {"version": 1, "type": kind, **facts, "time": now, **subject}, "heard": heard}) or heard:
+        return
+    if kind != "memory.write_ignored" or not _name_write(str(facts["path"]), str(facts["operation"])):
+        print(f"subagent-doctrine: {kind} at level {scope.depth}: {json.dumps(facts)}", file=sys.stderr)
 
 
-def tell_parent(entry: dict[str, object]) -> None:
+def tell_parent(entry: dict[str, object]) -> bool:
+    """False when the parent no longer reads, or the disk is full."""
+    # The first line break ends a line that a full disk has cut short.
+    return _try_to_write(handoff()["journal"], f"\n{json.dumps(entry)}\n".encode(), os.O_APPEND)
+
+
+def _name_write(file: str, operation: str) -> bool:
+    """A full disk still has room for a name."""
+    from urllib.parse import quote  # Slow to load.
+
+    journal, name = handoff()["journal"], quote(os.path.relpath(file, handoff()["policy"]["memoryRoot"]), safe="")
+    return os.path.exists(journal) and _try_to_write(f"{journal} {operation} {name}", b"", os.O_CREAT)
+
+
+def _try_to_write(file: str, content: bytes, flags: int) -> bool:
     try:
-        journal = os.open(handoff()["journal"], os.O_WRONLY | os.O_APPEND)
+        descriptor = os.open(file, os.O_WRONLY | flags, 0o600)
         try:
-            os.write(journal, f"{json.dumps(entry)}\n".encode())
+            return os.write(descriptor, content) == len(content)
         finally:
-            os.close(journal)
+            os.close(descriptor)
     except OSError:
-        pass  # The parent no longer reads.
+        return False

@@ -1,4 +1,4 @@
-"""Refuses writes to canonical memory. An audit hook cannot redirect a call, only raise."""
+"""Refuses the writes to canonical memory that are not diverted. An audit hook can only raise."""
 
 from __future__ import annotations
 
@@ -7,16 +7,23 @@ import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from ._diversions import divert_writes
 from ._memory import memory_at, memory_at_or_under, memory_behind
-from ._scope import DoctrineViolation, emit, own_scope
-
-_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+from ._patch import Original, patch
+from ._paths import WRITE_FLAGS, resolve
+from ._scope import DoctrineViolation, config, emit, enforce, own_scope
 
 
 class _Target(NamedTuple):
     locate: Callable[[str], str | None]
     path_at: int = 0
     dir_fd_at: int | None = None
+
+
+def _memory_file(file: str) -> str | None:
+    # tempfile opens a folder's name with an opener that picks the file.
+    memory = memory_behind(file)
+    return None if memory is None or os.path.isdir(memory) else memory
 
 
 def _new_memory_at(folder: str) -> str | None:
@@ -28,7 +35,7 @@ def _existing_memory(file: str) -> str | None:
 
 
 _TARGETS = {
-    "open": [_Target(memory_behind)],
+    "open": [_Target(_memory_file)],
     "os.truncate": [_Target(memory_behind)],
     "os.setxattr": [_Target(memory_behind)],
     "os.removexattr": [_Target(memory_behind)],
@@ -49,25 +56,27 @@ _TARGETS = {
 
 def guard_writes() -> None:
     sys.addaudithook(_audit)
-    original_open = os.open
+    if config("enforce") and config("memory")["onWrite"] == "ignore":
+        # It is built from functions that are diverted.
+        del _TARGETS["shutil.rmtree"]
+        divert_writes()
+    else:
+        patch(os, "open", _open_in_folder)
 
-    # The audit event leaves out the folder that a relative path starts from.
-    def open_in_folder(path: Any, flags: int, mode: int = 0o777, *, dir_fd: int | None = None) -> int:
-        full_path = None if dir_fd is None or not flags & _WRITE_FLAGS else _resolve(path, dir_fd)
-        return original_open(full_path or path, flags, mode, dir_fd=dir_fd)
 
-    if original_open in os.supports_dir_fd:
-        os.open = open_in_folder
-        os.supports_dir_fd.add(open_in_folder)
+def _open_in_folder(original: Original, path: Any, flags: int, *args: Any, **options: Any) -> Any:
+    """The audit event leaves out the folder that a relative path starts from."""
+    full_path = resolve(path, options["dir_fd"]) if options.get("dir_fd") and flags & WRITE_FLAGS else None
+    return original(full_path or path, flags, *args, **options)
 
 
 def _audit(event: str, args: tuple[Any, ...]) -> None:
     targets = _TARGETS.get(event)
-    if targets is None or (event == "open" and not args[2] & _WRITE_FLAGS):
+    if targets is None or (event == "open" and not args[2] & WRITE_FLAGS):
         return
     files = []
     for locate, path_at, dir_fd_at in targets:
-        file = _resolve(args[path_at], args[dir_fd_at] if dir_fd_at is not None and dir_fd_at < len(args) else None)
+        file = resolve(args[path_at], args[dir_fd_at] if dir_fd_at is not None and dir_fd_at < len(args) else None)
         if file is None:
             return
         files.append(file)
@@ -82,29 +91,7 @@ def _refuse(memory: str | None, event: str) -> None:
     if "__pycache__" in memory.split(os.sep):
         raise PermissionError(memory)  # Importing from a canonical folder goes on without a cache.
     scope = own_scope()
-    emit(scope, "memory.write_ignored", path=memory, operation=event.rpartition(".")[2])
-    advice = f"Write under {scope.temp_dir} and return the result."
-    raise DoctrineViolation(
-        "MEMORY_WRITE", f"{memory} is canonical memory. Level {scope.depth} may not write it. {advice}"
-    )
-
-
-def _resolve(path: Any, dir_fd: int | None) -> str | None:
-    if isinstance(path, int):
-        return _path_of(path)
-    folder = "" if dir_fd is None or dir_fd < 0 else _path_of(dir_fd)
-    return None if folder is None else os.path.join(folder, os.fsdecode(path))
-
-
-def _path_of(descriptor: int) -> str | None:
-    """None for a pipe or a socket, and where the system cannot say."""
-    try:
-        if sys.platform == "darwin":
-            import fcntl
-
-            path = os.fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(1024)).rstrip(b"\0"))
-        else:
-            path = os.readlink(f"/proc/self/fd/{descriptor}")
-    except OSError:
-        return None
-    return path if os.path.isabs(path) else None
+    if config("enforce"):
+        emit(scope, "memory.write_ignored", path=memory, operation=event.rpartition(".")[2])
+    rule = f"Level {scope.depth} may not write it. Write under {scope.temp_dir} and return the result."
+    enforce(DoctrineViolation("MEMORY_WRITE", f"{memory} is canonical memory. {rule}"), path=memory)

@@ -1,14 +1,15 @@
 import fs from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
-import { isBypassed, unguarded } from '../bypass.js';
-import { Attempt } from '../memory/attempt.js';
+import { isBypassed, unguarded } from '../core/bypass.js';
+import { currentFrame, mayWriteMemory } from '../core/scope.js';
+import { Attempt, Tolerated } from '../memory/attempt.js';
+import { appendInstead, forgetDiverted, memoryMeantBy } from '../memory/descriptors.js';
 import { forgetInventory } from '../memory/inventory.js';
 import { FILE_HANDLE_OPERATIONS, FS_OPERATIONS, type Operation } from '../memory/operations.js';
 import { excuseOwnWrite, forgetDescriptor } from '../memory/own-writes.js';
-import { isWatching } from '../memory/watch.js';
-import { currentFrame, mayWriteMemory } from '../scope.js';
+import { excuseWrite, isWatching } from '../memory/watch.js';
 import { patch, type AnyFunction } from './patch.js';
-import { CALLBACK, ending, PROMISE, SYNC, type Style } from './styles.js';
+import { CALLBACK, ending, PROMISE, SYNC, type Step, type Style } from './styles.js';
 
 export function guardFs(): void {
   guardFileHandles();
@@ -20,6 +21,7 @@ export function guardFs(): void {
   for (const name of ['close', 'closeSync']) {
     patch(fs, name, (close) => (...args) => {
       forgetDescriptor(args[0] as number);
+      forgetDiverted(args[0] as number);
       return close(...args);
     });
   }
@@ -31,11 +33,18 @@ function guard(original: AnyFunction, name: string, operation: Operation, style:
   const run = (args: unknown[]) => (name === 'cp' ? original(...args) : unguarded(() => original(...args)));
 
   function ownWrite(args: unknown[]): unknown {
-    if (style === SYNC && !isWatching()) {
-      forgetInventory();
-      return run(args);
+    const afterwards: Step[] = [];
+    try {
+      const meant = memoryMeantBy(args[0]);
+      if (meant !== undefined) {
+        afterwards.push(unguarded(() => excuseWrite(meant, 'file')));
+        afterwards.push(unguarded(() => appendInstead(name, args, meant)));
+      } else if (style === SYNC && !isWatching()) forgetInventory();
+      else afterwards.push(...unguarded(() => excuseOwnWrite(operation, args)));
+    } catch (error) {
+      ending(afterwards)();
+      return style.fail(args, error as Error);
     }
-    const afterwards = unguarded(() => excuseOwnWrite(operation, args));
     return style.call(run, args, afterwards.length > 0 ? ending(afterwards) : undefined);
   }
 
@@ -46,7 +55,7 @@ function guard(original: AnyFunction, name: string, operation: Operation, style:
       done = unguarded(() => divert(args, attempt));
     } catch (error) {
       ended();
-      return style.fail(args, error as Error);
+      return error instanceof Tolerated ? ownWrite(args) : style.fail(args, error as Error);
     }
     if (!done) return style.call(run, args, ended);
     ended();
@@ -70,7 +79,7 @@ function guardFileHandles(): void {
     isPatched = true;
     for (const [name, operation] of Object.entries(FILE_HANDLE_OPERATIONS)) {
       patch(Object.getPrototypeOf(handle) as object, name, (method) => {
-        // The guard swaps a handle on memory for the path of the kept copy.
+        // The guard swaps a handle on memory for the path that the call should go to.
         const call: AnyFunction = (target, ...args) =>
           typeof target === 'string' ? callOnCopy(target, method, args) : method.apply(target, args);
         const guardedCall = guard(call, name, operation, PROMISE);

@@ -1,11 +1,13 @@
 import { syncBuiltinESMExports } from 'node:module';
-import { tellParent } from '../process/exchange.js';
-import { inheritedHandoff } from '../process/handoff.js';
-import { interceptOrchestratorSpawns } from '../process/start.js';
-import { processFrame } from '../scope.js';
-import { describeError } from '../violation.js';
+import { tellParent } from '../core/exchange.js';
+import { inheritedHandoff } from '../core/handoff.js';
+import { setKeeper } from '../core/life.js';
+import { processFrame } from '../core/scope.js';
+import { describeError } from '../core/violation.js';
+import { keeper } from '../memory/keeper.js';
 import { guardFs } from './fs.js';
 import { guardProcesses } from './processes.js';
+import { interceptOrchestratorSpawns } from './starts.js';
 import { guardWriteStreams } from './streams.js';
 import { guardWorkers } from './workers.js';
 
@@ -16,6 +18,7 @@ export function installGuard(): void {
   // A bad config must throw here, and not later from inside somebody's write.
   processFrame();
   isInstalled = true;
+  setKeeper(keeper);
   guardFs();
   guardWriteStreams();
   guardProcesses();

@@ -1,13 +1,14 @@
 import childProcess, { type ChildProcess, type SpawnSyncOptions, type SpawnSyncReturns } from 'node:child_process';
-import { isBypassed } from '../bypass.js';
-import { planStart } from '../process/start.js';
+import { isBypassed } from '../core/bypass.js';
 import { patch, type AnyFunction } from './patch.js';
+import { planStart } from './starts.js';
 
 /** What `spawn`, `exec`, `execFile` and `fork` all come down to. */
 interface NormalisedOptions {
   file: string;
   args?: string[];
   envPairs?: string[];
+  detached?: boolean;
 }
 
 export function guardProcesses(): void {
@@ -21,7 +22,9 @@ function guardAsync(spawn: AnyFunction): AnyFunction {
   return function (given) {
     const options = given as NormalisedOptions;
     const words = [options.file, ...(options.args?.slice(1) ?? [])];
-    const start = isBypassed() ? undefined : planStart(words, fromPairs(options.envPairs ?? []));
+    const start = isBypassed()
+      ? undefined
+      : planStart({ words, env: fromPairs(options.envPairs ?? []), isDetached: options.detached });
     if (!start) return spawn.call(this, options);
 
     const child = this as ChildProcess;
@@ -41,9 +44,13 @@ function guardSync(original: AnyFunction, alwaysShell: boolean): AnyFunction {
     const [command, second] = args;
     if (isBypassed() || typeof command !== 'string') return original(...args);
     const optionsAt = alwaysShell || (typeof second === 'object' && second && !Array.isArray(second)) ? 1 : 2;
-    const options = (args[optionsAt] ?? {}) as SpawnSyncOptions;
+    const options = (args[optionsAt] ?? {}) as SpawnSyncOptions & { detached?: boolean };
     const words = [command, ...(Array.isArray(second) ? second.map(String) : [])];
-    const start = planStart(alwaysShell || options.shell ? ['sh', '-c', words.join(' ')] : words, ownEnv(options.env));
+    const start = planStart({
+      words: alwaysShell || options.shell ? ['sh', '-c', words.join(' ')] : words,
+      env: ownEnv(options.env),
+      isDetached: options.detached,
+    });
     if (!start) return original(...args);
 
     args[optionsAt] = { ...options, env: start.env };

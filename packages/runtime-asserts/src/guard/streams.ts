@@ -1,6 +1,7 @@
 // A stream flushes its buffer in whichever async context comes next. Each chunk is written as whoever wrote it instead.
 import fs from 'node:fs';
-import { currentFrame, processFrame, runInFrame, type Frame } from '../scope.js';
+import { currentFrame, mayWriteMemory, processFrame, runInFrame, type Frame } from '../core/scope.js';
+import { memoryMeantBy } from '../memory/descriptors.js';
 import { patch } from './patch.js';
 
 type Done = (error?: Error | null) => void;
@@ -12,6 +13,8 @@ export function guardWriteStreams(): void {
   for (const name of ['write', 'end']) {
     patch(prototype, name, (original) => {
       return function (...args) {
+        // A write that cannot land throws here, and not later when its commit has been published.
+        if (isChunk(args[0]) && mayWriteMemory(currentFrame())) memoryMeantBy(this);
         if (args.length > 0) args[0] = signed(args[0], args[1], this as fs.WriteStream);
         return original.apply(this, args);
       };
@@ -35,6 +38,10 @@ export function guardWriteStreams(): void {
       return runAs(author, () => writev.call(this, chunks.slice(0, split), next));
     };
   });
+}
+
+function isChunk(value: unknown): boolean {
+  return typeof value === 'string' || ArrayBuffer.isView(value);
 }
 
 /** The chunk as a Buffer of its own, so that its author can be looked up later. */

@@ -1,20 +1,23 @@
 // The three ways in which an `fs` function answers.
-import { guarded, unguarded } from '../bypass.js';
+import { guarded, unguarded } from '../core/bypass.js';
 import type { AnyFunction } from './patch.js';
 
+export type Step = (value?: unknown) => void;
+
 export interface Style {
-  /** Makes a call that has been judged, and runs `ended` just before the caller learns how it went. */
-  call(run: (args: unknown[]) => unknown, args: unknown[], ended?: () => void): unknown;
+  /** Makes a call that has been judged, and runs `ended` with its value just before the caller learns how it went. */
+  call(run: (args: unknown[]) => unknown, args: unknown[], ended?: Step): unknown;
   succeed(args: unknown[], value: unknown): unknown;
   fail(args: unknown[], error: Error): unknown;
 }
 
 export const SYNC: Style = {
   call(run, args, ended) {
+    let value;
     try {
-      return run(args);
+      return (value = run(args));
     } finally {
-      ended?.();
+      ended?.(value);
     }
   },
   succeed: (_args, value) => value,
@@ -29,7 +32,7 @@ export const CALLBACK: Style = {
     const callback = args[index] as AnyFunction | undefined;
     if (!callback) return SYNC.call(run, args, ended);
     const answer = (...results: unknown[]): void => {
-      ended?.();
+      ended?.(results[1]);
       // Node answers at once when the call's signal is already aborted.
       guarded(() => callback(...results));
     };
@@ -47,7 +50,17 @@ export const CALLBACK: Style = {
 export const PROMISE: Style = {
   call(run, args, ended) {
     const pending = run(args) as Promise<unknown>;
-    return ended ? pending.finally(ended) : pending;
+    if (!ended) return pending;
+    return pending.then(
+      (value) => {
+        ended(value);
+        return value;
+      },
+      (error: unknown) => {
+        ended();
+        throw error;
+      },
+    );
   },
   succeed: (_args, value) => Promise.resolve(value),
   fail: (_args, error) => Promise.reject(error),
@@ -58,6 +71,6 @@ function callBack(args: unknown[], results: unknown[]): void {
 }
 
 /** Runs each step once, however often the result is called. */
-export function ending(steps: (() => void)[]): () => void {
-  return () => unguarded(() => steps.splice(0).forEach((step) => step()));
+export function ending(steps: Step[]): Step {
+  return (value) => unguarded(() => steps.splice(0).forEach((step) => step(value)));
 }

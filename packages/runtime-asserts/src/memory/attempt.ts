@@ -1,31 +1,29 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { addToResult, emit } from '../events.js';
-import { isOrchestrator, policy, type Scope } from '../scope.js';
-import type { IgnoredWrite } from '../types.js';
-import { DoctrineViolation } from '../violation.js';
-import { layout, recentInventory } from './inventory.js';
+import { writeViolation } from '../core/commit.js';
+import { addToResult, emit } from '../core/events.js';
+import { policy, type Scope } from '../core/scope.js';
+import type { IgnoredWrite } from '../core/types.js';
+import { layout, recentInventory, rootIndexOf } from './inventory.js';
 import { isInside } from './locate.js';
 import { lstat } from './paths.js';
 
 /** The folder in a subagent's `tempDir` that mirrors the memory root. */
 export const KEPT_FOLDER = '.kept';
 
-export function writeViolation(scope: Scope, file: string): DoctrineViolation {
-  const rule = isOrchestrator(scope)
-    ? 'With "memory.strict", write it inside commitMemory().'
-    : `Level ${scope.depth} may not write it. Write under ${scope.tempDir} and return the result.`;
-  return new DoctrineViolation('MEMORY_WRITE', `${file} is canonical memory. ${rule}`);
-}
+/** Thrown before anything has been diverted, when the call is to go ahead because "enforce" is off. */
+export class Tolerated extends Error {}
+
+type Start = 'from the original' | 'empty';
 
 /** One `fs` call by code that may not write memory. Every `file` here is a canonical path. */
 export class Attempt {
   /** What to do once the call has ended, so that a listener finds the kept copy written. */
-  readonly afterwards: (() => void)[] = [];
+  readonly afterwards: ((value?: unknown) => void)[] = [];
 
   constructor(
     private readonly scope: Scope,
-    private readonly operation: string,
+    readonly operation: string,
   ) {}
 
   /** Reports a write that has no content to keep. */
@@ -36,24 +34,33 @@ export class Attempt {
   }
 
   /** Reports a write, and returns the private copy that it should go to. */
-  keep(file: string, start: 'from the original' | 'empty' = 'from the original'): string {
+  keep(file: string, start: Start = 'from the original'): string {
     this.throwIfConfigured(file);
     const keptAt = this.keptPath(file);
-    fs.mkdirSync(path.dirname(keptAt), { recursive: true });
-    if (this.isRemoved(file)) {
-      if (!lstat(keptAt)?.isDirectory()) fs.rmSync(keptAt, { force: true });
-    } else if (start === 'from the original' && !lstat(keptAt)) {
-      const original = fs.statSync(file, { throwIfNoEntry: false });
-      if (original?.isDirectory()) fs.mkdirSync(keptAt);
-      else if (original?.isFile()) fs.copyFileSync(file, keptAt, fs.constants.COPYFILE_FICLONE);
+    try {
+      this.prepareCopy(file, keptAt, start);
+    } catch (error) {
+      // The disk may be full. The caller gets that error, and the orchestrator still hears of the write.
+      this.report({ path: file, operation: this.operation });
+      throw error;
     }
     this.believe(file, 'made');
     this.report({ path: file, operation: this.operation, keptAt });
     return keptAt;
   }
 
+  /** True when "enforce" is off. The write has then been reported, and should go ahead. */
+  tolerates(file: string): boolean {
+    if (policy().config.enforce) return false;
+    this.afterwards.push(() => emit(this.scope, { type: 'violation.tolerated', code: 'MEMORY_WRITE', path: file }));
+    return true;
+  }
+
+  /** Each root of `memory.also` has a numbered folder among the copies. */
   keptPath(file: string): string {
-    return path.join(this.scope.tempDir, KEPT_FOLDER, path.relative(layout().memoryRoot, file));
+    const index = Math.max(rootIndexOf(file), 0);
+    const relative = path.relative(layout().roots[index]?.root ?? '', file);
+    return path.join(this.scope.tempDir, KEPT_FOLDER, index === 0 ? '' : `.also-${index}`, relative);
   }
 
   /** The physical folder of the kept copies. */
@@ -64,7 +71,7 @@ export class Attempt {
   /** The kept copy where there is one, else the original. */
   latest(file: string): string {
     const keptAt = this.keptPath(file);
-    const kept = isInside(layout().memoryRoot, file) ? lstat(keptAt) : undefined;
+    const kept = rootIndexOf(file) === -1 ? undefined : lstat(keptAt);
     return kept && !(kept.isDirectory() && lstat(file)) ? keptAt : file;
   }
 
@@ -84,11 +91,23 @@ export class Attempt {
     for (const inner of known) if (isInside(file, inner)) this.believe(inner, 'removed');
   }
 
+  private prepareCopy(file: string, keptAt: string, start: Start): void {
+    fs.mkdirSync(path.dirname(keptAt), { recursive: true });
+    if (this.isRemoved(file)) {
+      if (!lstat(keptAt)?.isDirectory()) fs.rmSync(keptAt, { force: true });
+    } else if (start === 'from the original' && !lstat(keptAt)) {
+      const original = fs.statSync(file, { throwIfNoEntry: false });
+      if (original?.isDirectory()) fs.mkdirSync(keptAt);
+      else if (original?.isFile()) fs.copyFileSync(file, keptAt, fs.constants.COPYFILE_FICLONE);
+    }
+  }
+
   private believe(file: string, belief: 'made' | 'removed'): void {
     (this.scope.beliefs ??= new Map()).set(file, belief);
   }
 
   private throwIfConfigured(file: string): void {
+    if (this.tolerates(file)) throw new Tolerated();
     if (policy().config.memory.onWrite !== 'throw') return;
     const write = { path: file, operation: this.operation };
     addToResult(this.scope, write);

@@ -1,10 +1,12 @@
 // Which canonical path, if any, an operation would change. Each answer is that path's own name under the root.
 import fs from 'node:fs';
 import path from 'node:path';
-import { relativeInside } from '@subagent-doctrine/policy';
-import { policy } from '../scope.js';
-import { layout, recentInventory, takeInventory, type Inventory } from './inventory.js';
+import { memoryRoots, relativeInside } from '@subagent-doctrine/policy';
+import { policy } from '../core/scope.js';
+import { fstat } from './descriptors.js';
+import { layout, recentInventory, takeInventory } from './inventory.js';
 import { entryOf, linkHops, listFolder, lstat } from './paths.js';
+import type { Inventory } from './survey.js';
 
 /** For an absolute path with no link on the way. Costs no system call. */
 export function memoryNamed(entry: string): string | undefined {
@@ -37,19 +39,15 @@ export function memoryBehind(file: string): string | undefined {
 
 /** A descriptor is known by its inode, so it does not matter who opened it, or when. */
 export function memoryOpenAs(descriptor: number): string | undefined {
-  let stats: fs.Stats;
-  try {
-    stats = fs.fstatSync(descriptor);
-  } catch {
-    return undefined;
-  }
-  return stats.isFile() || stats.isDirectory() ? memoryWithInode(stats, recentInventory()) : undefined;
+  const stats = fstat(descriptor);
+  return stats?.isFile() || stats?.isDirectory() ? memoryWithInode(stats, recentInventory()) : undefined;
 }
 
 /** For moving or removing: the canonical path, or the folder when it holds memory. */
 export function memoryAtOrUnder(file: string): string | undefined {
   const entry = entryOf(file);
-  const leadsToRoot = lstat(entry)?.isSymbolicLink() && isInside(path.resolve(file), policy().memoryRoot);
+  const leadsToRoot =
+    lstat(entry)?.isSymbolicLink() && memoryRoots(policy()).some(({ root }) => isInside(path.resolve(file), root));
   return memoryNamed(entry) ?? (leadsToRoot || wouldHoldMemory(entry, entry) ? entry : undefined);
 }
 
@@ -63,9 +61,9 @@ export function wouldHoldMemory(source: string, place: string): boolean {
 }
 
 export function mayHoldMemory(folder: string): boolean {
-  const { memoryRoot, tempRoot } = layout();
+  const { roots, tempRoot } = layout();
   if (isInside(tempRoot, folder)) return false;
-  if (isInside(memoryRoot, folder) || isInside(folder, memoryRoot)) return true;
+  if (roots.some(({ root }) => isInside(root, folder) || isInside(folder, root))) return true;
   return recentInventory().links.some(({ target }) => isInside(folder, target));
 }
 

@@ -1,9 +1,9 @@
 // Each `fs` function that can change a file, and what becomes of it when the caller may not write memory.
 import fs from 'node:fs';
-import type { FileHandle } from 'node:fs/promises';
 import path from 'node:path';
-import { unguarded } from '../bypass.js';
+import { unguarded } from '../core/bypass.js';
 import type { Attempt } from './attempt.js';
+import { appendInstead, descriptorOf, noteDiverted } from './descriptors.js';
 import { isInside, memoryAt, memoryAtOrUnder, memoryBehind, memoryOpenAs, wouldHoldMemory } from './locate.js';
 import { entryOf, listFolder, lstat, pathText } from './paths.js';
 import type { Reach } from './watch.js';
@@ -23,12 +23,6 @@ export interface Operation {
 const DONE = {};
 const { O_WRONLY, O_RDWR, O_CREAT, O_TRUNC, O_APPEND } = fs.constants;
 
-export function descriptorOf(target: unknown): number | undefined {
-  if (typeof target === 'number') return target;
-  const descriptor = (target as Partial<FileHandle> | null | undefined)?.fd;
-  return typeof descriptor === 'number' ? descriptor : undefined;
-}
-
 function isWriteFlag(flag: unknown): boolean {
   if (typeof flag === 'number') return (flag & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC | O_APPEND)) !== 0;
   return typeof flag === 'string' && flag !== 'r' && /[wa+]/.test(flag);
@@ -43,15 +37,18 @@ function locate(target: unknown, byPath: (file: string) => string | undefined): 
 }
 
 const writeContent: Divert = (args, attempt) => {
-  const [target] = args;
-  const file = locate(target, memoryBehind);
+  const file = locate(args[0], memoryBehind);
+  if (file === undefined) return;
+  const copy = attempt.keep(file);
+  if (descriptorOf(args[0]) === undefined) args[0] = copy;
+  else attempt.afterwards.push(appendInstead(attempt.operation, args, copy));
+};
+
+const open: Divert = (args, attempt) => {
+  const file = locate(args[0], memoryBehind);
   if (file === undefined) return;
   args[0] = attempt.keep(file);
-  if (typeof target === 'number') {
-    // The descriptor's position is unknown, and appending loses nothing.
-    const copy = (args[0] = fs.openSync(args[0] as string, 'a'));
-    attempt.afterwards.push(() => fs.closeSync(copy));
-  }
+  attempt.afterwards.unshift((opened) => noteDiverted(opened, file, args[1]));
 };
 
 function changeMetadata(byPath: typeof memoryAt): Divert {
@@ -108,8 +105,9 @@ const copyTree: Divert = (args, attempt) => {
   const isOrdinary = (from: string, to: string): boolean =>
     unguarded(() => {
       const file = memoryBehind(to);
-      if (file !== undefined) copyAroundMemory(from, file, attempt);
-      return file === undefined;
+      if (file === undefined || attempt.tolerates(file)) return true;
+      copyAroundMemory(from, file, attempt);
+      return false;
     });
   const filter = (from: string, to: string): boolean | Promise<boolean> => {
     const wanted = options?.filter ? options.filter(from, to) : true;
@@ -183,7 +181,7 @@ function copyAroundMemory(from: string, to: string, attempt: Attempt): void {
 const CONTENT: Operation = { divert: writeContent, reach: 'file' };
 const METADATA: Operation = { divert: changeMetadata(memoryBehind), reach: 'file' };
 const LINK_METADATA: Operation = { divert: changeMetadata(memoryAt), reach: 'entry' };
-const TEMP_FOLDER: Operation = { divert: makeTempFolder, reach: 'entry' };
+const TEMP_FOLDER: Operation = { divert: makeTempFolder, reach: 'new name' };
 
 /** By the name of the callback form. The sync and promise forms take the same arguments. */
 export const FS_OPERATIONS: Record<string, Operation> = {
@@ -193,7 +191,7 @@ export const FS_OPERATIONS: Record<string, Operation> = {
   write: CONTENT,
   writev: CONTENT,
   ftruncate: CONTENT,
-  open: { ...CONTENT, writes: (args) => isWriteFlag(args[1]) },
+  open: { divert: open, reach: 'file', writes: (args) => isWriteFlag(args[1]) },
   readFile: { ...CONTENT, writes: (args) => isWriteFlag((args[1] as { flag?: unknown } | null | undefined)?.flag) },
   chmod: METADATA,
   chown: METADATA,

@@ -1,10 +1,11 @@
 // The orchestrator's writes are never changed. They are only told apart from changes that went around the guard.
 import path from 'node:path';
-import { relativeInside } from '@subagent-doctrine/policy';
-import { policy } from '../scope.js';
+import { lazy, memoryRoots, relativeInside } from '@subagent-doctrine/policy';
+import { policy } from '../core/scope.js';
+import { descriptorOf } from './descriptors.js';
 import { layout } from './inventory.js';
 import { mayHoldMemory, memoryNamed, memoryOpenAs } from './locate.js';
-import { descriptorOf, type Operation } from './operations.js';
+import type { Operation } from './operations.js';
 import { lstat, pathText } from './paths.js';
 import { excuseWrite, noteOtherWrite } from './watch.js';
 
@@ -25,9 +26,10 @@ export function excuseOwnWrite({ targets = FIRST, reach }: Operation, args: unkn
     const name = pathText(args[index]);
     const file = name === undefined ? undefined : underPhysicalRoot(path.resolve(name));
     const memory = file === undefined ? openMemory(args[index]) : memoryNamed(file);
-    if (memory !== undefined) afterwards.push(excuseWrite(memory, reach === 'tree' ? 'entry' : reach));
+    const isTree = () => reach === 'tree' && isFolder(args[0]);
+    if (memory !== undefined) afterwards.push(excuseWrite(memory, reach === 'tree' && !isTree() ? 'entry' : reach));
     else if (file === undefined) continue;
-    else if (reach === 'tree' && mayHoldMemory(file) && isFolder(args[0])) afterwards.push(excuseWrite(file, reach));
+    else if (reach === 'tree' && mayHoldMemory(file) && isTree()) afterwards.push(excuseWrite(file, reach));
     else noteOtherWrite(file);
   }
   return afterwards;
@@ -45,10 +47,19 @@ function openMemory(target: unknown): string | undefined {
   return undefined;
 }
 
+/** The roots that have a symlink on their way. */
+const linkedRoots = lazy(() =>
+  memoryRoots(policy())
+    .map(({ root }, index) => ({ given: root, real: layout().roots[index]?.root ?? root }))
+    .filter(({ given, real }) => given !== real),
+);
+
 function underPhysicalRoot(file: string): string {
-  const [given, real] = [policy().memoryRoot, layout().memoryRoot];
-  const relative = given === real ? undefined : relativeInside(given, file);
-  return relative === undefined ? file : path.join(real, relative);
+  for (const { given, real } of linkedRoots()) {
+    const relative = relativeInside(given, file);
+    if (relative !== undefined) return path.join(real, relative);
+  }
+  return file;
 }
 
 function isFolder(target: unknown): boolean {

@@ -1,12 +1,15 @@
 // Notices changes that went around the guard. It only compares and reports: a repair could undo the orchestrator's work.
-import fs from 'node:fs';
-import { unguarded } from '../bypass.js';
-import { isOrchestrator, processFrame, type Scope } from '../scope.js';
-import { addHolderOf, findNewHolders, forgetInventory, signatureOf, takeInventory } from './inventory.js';
+import type fs from 'node:fs';
+import path from 'node:path';
+import { unguarded } from '../core/bypass.js';
+import { isOrchestrator, processFrame, type Scope } from '../core/scope.js';
+import { addHolderOf, findNewHolders, forgetInventory, layout, noteFile, takeInventory } from './inventory.js';
 import { isInside, memoryBehind } from './locate.js';
+import { lstat, physical } from './paths.js';
+import { changesBetween, signatureOf, type Signatures } from './survey.js';
 
-/** What a write can change: one file in place, a folder entry, or everything under one. */
-export type Reach = 'file' | 'entry' | 'tree';
+/** What a write can change: one file in place, a folder entry, everything under one, or an entry that it names itself. */
+export type Reach = 'file' | 'entry' | 'tree' | 'new name';
 
 interface Watcher {
   changed: Set<string>;
@@ -17,10 +20,12 @@ const MAX_OTHER_NAMES = 4096;
 
 const watchers = new Map<Scope, Watcher>();
 /** The orchestrator's writes that have started and not ended. */
-const ownWrites = new Set<{ file: string }>();
+const ownWrites = new Set<{ file: string; inode?: number }>();
 /** What it has written since the last comparison under other names. One of them could be a link to memory. */
 const otherNames = new Set<string>();
-let baseline = new Map<string, string>();
+/** How it has left each inode since then, which other canonical names may share. */
+const ownSignatures = new Map<number, string>();
+let baseline: Signatures = new Map();
 
 export function isWatching(): boolean {
   return watchers.size > 0;
@@ -53,24 +58,55 @@ export function stopWatching(scope: Scope): string[] {
 
 /** Keeps a write of the orchestrator's from counting as a change. Call what it returns when the write has ended. */
 export function excuseWrite(file: string, reach: Reach): () => void {
-  const write = { file };
+  const before = lstat(file);
+  const write = { file, inode: before?.ino };
+  // Only its own path is looked at, unless the write can change others too.
+  const isNarrow = reach === 'file' || (reach === 'entry' && !hasOtherNames(before));
   // What changed before this write must not hide behind it.
-  if (isWatching() && (reach !== 'file' || signatureNow(file) !== baseline.get(file))) compare();
+  if (isWatching() && (!isNarrow || hasChanged(file, before))) compare();
   ownWrites.add(write);
 
   return () => {
-    const isKnownFile = reach === 'file' && isWatching() && baseline.has(file);
-    const signature = isKnownFile ? signatureNow(file) : undefined;
-    if (signature !== undefined) {
-      baseline.set(file, signature);
+    const after = lstat(file);
+    if (isNarrow && (reach === 'file' || !after?.isSymbolicLink())) {
+      accept(file, after);
     } else {
       forgetInventory();
-      if (reach === 'tree') findNewHolders();
-      else addHolderOf(file);
+      if (layout().isCanonical(file)) addHolderOf(file);
+      else findNewHolders();
       if (isWatching()) compare();
     }
     ownWrites.delete(write);
   };
+}
+
+function hasOtherNames(entry: fs.Stats | undefined): boolean {
+  return entry !== undefined && (entry.isSymbolicLink() || (entry.isFile() && entry.nlink > 1));
+}
+
+function hasChanged(file: string, entry: fs.Stats | undefined): boolean {
+  const signature = entry && signatureOf(followed(file, entry));
+  return signature !== baseline.get(file) && !isOwn(file, signature);
+}
+
+/** Takes a path as it is now for the baseline, with the canonical folders that were made on the way to it. */
+function accept(file: string, entry: fs.Stats | undefined): void {
+  if (!entry) return void baseline.delete(file);
+  const stats = followed(file, entry);
+  const signature = signatureOf(stats);
+  const folder = path.dirname(file);
+  if (!baseline.has(file) && !baseline.has(folder)) {
+    if (layout().isCanonical(folder)) accept(folder, lstat(folder));
+    else addHolderOf(file);
+  }
+  noteFile(file, stats.ino, signature);
+  if (!isWatching()) return;
+  baseline.set(file, signature);
+  ownSignatures.set(stats.ino, signature);
+}
+
+function followed(file: string, entry: fs.Stats): fs.Stats {
+  return (entry.isSymbolicLink() ? lstat(physical(file)) : undefined) ?? entry;
 }
 
 export function noteOtherWrite(file: string): void {
@@ -86,26 +122,24 @@ function compareEverywhere(): void {
 function compare(isSuspect: (watcher: Watcher) => boolean = () => true): void {
   const before = baseline;
   baseline = unguarded(takeInventory).signatures;
-  const files = isWatching() ? [...new Set([...before.keys(), ...baseline.keys()])] : [];
-  const changed = files.filter((file) => before.get(file) !== baseline.get(file) && !isOwn(file));
+  const changed = isWatching()
+    ? changesBetween(before, baseline).filter((file) => !isOwn(file, baseline.get(file)))
+    : [];
   const throughLinks = changed.length > 0 ? [...otherNames].map(memoryBehind) : [];
   otherNames.clear();
+  ownSignatures.clear();
   for (const file of changed) {
     if (throughLinks.includes(file)) continue;
     for (const watcher of watchers.values()) if (isSuspect(watcher)) watcher.changed.add(file);
   }
 }
 
-function isOwn(changed: string): boolean {
+function isOwn(changed: string, signature = ''): boolean {
+  const changedInode = parseFloat(signature);
+  if (ownSignatures.get(changedInode) === signature) return true;
   // mkdir also makes the folders above its path, and mkdtemp adds six characters to it.
   const stem = changed.slice(0, -6);
-  return [...ownWrites].some(({ file }) => isInside(file, changed) || isInside(changed, file) || file === stem);
-}
-
-function signatureNow(file: string): string | undefined {
-  try {
-    return signatureOf(fs.statSync(file));
-  } catch {
-    return undefined;
-  }
+  return [...ownWrites].some(
+    ({ file, inode }) => isInside(file, changed) || isInside(changed, file) || file === stem || inode === changedInode,
+  );
 }

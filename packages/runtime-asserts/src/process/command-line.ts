@@ -1,5 +1,5 @@
 import { programName, spawnCommand } from '@subagent-doctrine/policy';
-import { policy } from '../scope.js';
+import { policy } from '../core/scope.js';
 import { commandsIn } from './shell-script.js';
 
 const SHELL = /^(?:(?:ba|z|da|k|a)?sh|cmd|powershell|pwsh)$/i;

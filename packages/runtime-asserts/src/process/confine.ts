@@ -1,11 +1,12 @@
 import childProcess from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { lazy } from '@subagent-doctrine/policy';
-import { unguarded } from '../bypass.js';
+import { unguarded } from '../core/bypass.js';
 import { findNewHolders, layout, takeInventory } from '../memory/inventory.js';
 import { isInside } from '../memory/locate.js';
 import { lstat, physical } from '../memory/paths.js';
-import { exchangeFolder } from './exchange.js';
+import { exchangeFolder } from '../core/exchange.js';
 
 const SANDBOX = ['--dev-bind', '/', '/', '--die-with-parent', '--cap-drop', 'ALL'];
 
@@ -23,15 +24,18 @@ export const findBubblewrap = lazy((): string => {
   return program;
 });
 
-/** Bubblewrap's arguments. The whole root is read-only, because a single bound file can be replaced by a rename. */
+/** Bubblewrap's arguments. Each whole root is read-only, because a single bound file can be replaced by a rename. */
 export function confinement(): string[] {
-  const { memoryRoot, tempRoot } = layout();
+  const { tempRoot } = layout();
+  const roots = layout().roots.map(({ root }) => root);
+  // Only what exists can be mounted.
+  for (const root of roots) unguarded(() => fs.mkdirSync(root, { recursive: true }));
   findNewHolders();
   const targets = takeInventory().links.map(({ target }) => target);
   const outside = targets.filter(
-    (target) => !isInside(memoryRoot, target) && lstat(target)?.isSymbolicLink() === false,
+    (target) => !roots.some((root) => isInside(root, target)) && lstat(target)?.isSymbolicLink() === false,
   );
-  const readOnly = [memoryRoot, ...outside];
+  const readOnly = [...roots, ...outside];
   // A mount point cannot be renamed, so memory cannot be moved away with a folder above it.
   const above = [...new Set(readOnly.flatMap(foldersAbove))].sort();
   return [

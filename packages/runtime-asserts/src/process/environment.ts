@@ -1,26 +1,53 @@
-import { withoutCredentials } from '../credentials.js';
-import { emit } from '../events.js';
-import { policy, type Scope } from '../scope.js';
-import { exchangeFile, exchangeFolder } from './exchange.js';
-import { HANDOFF_VARIABLE, inheritedHandoff, parseHandoff, withHandoff } from './handoff.js';
+// The environments that this process gives to others.
+import path from 'node:path';
+import { emit } from '../core/events.js';
+import { exchangeFile, exchangeFolder, makeExchangeFolder } from '../core/exchange.js';
+import { HANDOFF_VARIABLE, inheritedHandoff, parseHandoff, type Handoff } from '../core/handoff.js';
+import { spawnCount } from '../core/limits.js';
+import { policy, type Scope } from '../core/scope.js';
+import { withoutCredentials } from './credentials.js';
+import { cleanUpAtExit, journalFile } from './journal.js';
+import { packageFolder } from './package-folder.js';
 
 /** The environment of a process that belongs to the subagent. Any level in `base` is overwritten. */
 export function memberEnvironment(scope: Scope, base: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const { id, parentId, depth, badDepth } = scope;
   if (id === null) return base;
+  if (policy().config.limits.total !== undefined) shareSpawnCount();
   const inherited = inheritedHandoff();
-  const journal = inherited?.id === id ? inherited.journal : exchangeFile(id, 'journal');
-  const env = withHandoff(base, { policy: policy(), exchange: exchangeFolder(), journal, id, parentId, depth });
-  env[policy().config.depth.env] = badDepth ?? String(depth);
-  return env;
+  const journal = inherited?.id === id ? inherited.journal : journalFile(scope);
+  const register = path.join(packageFolder(), 'dist', 'register.js');
+  const handoff: Handoff = { policy: policy(), exchange: exchangeFolder(), journal, register, id, parentId, depth };
+  return {
+    ...base,
+    [policy().config.depth.env]: badDepth ?? String(depth),
+    [HANDOFF_VARIABLE]: JSON.stringify(handoff),
+    NODE_OPTIONS: leadWith(`--require ${JSON.stringify(register)}`, ' ', base.NODE_OPTIONS),
+    PYTHONPATH: leadWith(path.join(packageFolder(), 'python'), path.delimiter, base.PYTHONPATH),
+  };
 }
 
 /** The environment of a new subagent, which leaves credentials behind. */
 export function childEnvironment(child: Scope, base: NodeJS.ProcessEnv, allow: string[] = []): NodeJS.ProcessEnv {
-  const { context, depth } = policy().config;
-  const { env, withheld } = withoutCredentials(base, [...context.allowEnv, ...allow, depth.env, HANDOFF_VARIABLE]);
-  if (withheld.length > 0) emit(child, { type: 'context.withheld', names: withheld });
-  return memberEnvironment(child, env);
+  const { context, depth, enforce } = policy().config;
+  const { env, withheld: names } = withoutCredentials(base, [
+    ...context.allowEnv,
+    ...allow,
+    depth.env,
+    HANDOFF_VARIABLE,
+  ]);
+  if (names.length > 0) {
+    emit(
+      child,
+      enforce ? { type: 'context.withheld', names } : { type: 'violation.tolerated', code: 'CONTEXT_LEAK', names },
+    );
+  }
+  return memberEnvironment(child, enforce ? env : base);
+}
+
+/** Adds what is known only as the process starts. */
+export function withHandoff(env: NodeJS.ProcessEnv, facts: Partial<Handoff>): NodeJS.ProcessEnv {
+  return { ...env, [HANDOFF_VARIABLE]: JSON.stringify({ ...parseHandoff(env[HANDOFF_VARIABLE]), ...facts }) };
 }
 
 /** The id of the child that `parent` made this environment for, if it came from `subagentEnv()`. */
@@ -29,7 +56,13 @@ export function intendedChild(parent: Scope, env: NodeJS.ProcessEnv): string | u
   return handoff?.parentId === parent.id && handoff.depth === parent.depth + 1 ? handoff.id : undefined;
 }
 
-export function assertNameList(names: unknown, option: string): void {
-  if (names === undefined || (Array.isArray(names) && names.every((name) => typeof name === 'string'))) return;
-  throw new TypeError(`"${option}" must be a list of variable names or globs.`);
+function shareSpawnCount(): void {
+  makeExchangeFolder();
+  cleanUpAtExit();
+  spawnCount().moveTo(exchangeFile(null, 'total'));
+}
+
+function leadWith(first: string, separator: string, list: string | undefined): string {
+  if (!list) return first;
+  return (list + separator).startsWith(first + separator) ? list : first + separator + list;
 }

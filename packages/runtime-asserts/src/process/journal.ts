@@ -1,40 +1,67 @@
 // Reads what a subagent's processes report, for as long as the subagent or one of them lives.
 import fs from 'node:fs';
+import path from 'node:path';
 import { lazy } from '@subagent-doctrine/policy';
-import { unguarded } from '../bypass.js';
-import { addToResult, publish } from '../events.js';
-import type { Scope } from '../scope.js';
-import { exchangeFile, exchangeFolder, makeExchangeFolder, type JournalEntry } from './exchange.js';
-import { inheritedHandoff } from './handoff.js';
+import { unguarded } from '../core/bypass.js';
+import { addToResult, emit, publish } from '../core/events.js';
+import { exchangeFile, exchangeFolder, makeExchangeFolder, type JournalEntry } from '../core/exchange.js';
+import { inheritedHandoff } from '../core/handoff.js';
+import { policy, type Scope } from '../core/scope.js';
+import { listFolder } from '../memory/paths.js';
+import { forgetFailed, hasDetachedProcess } from './watchdog.js';
 
 const POLL_MS = 100;
 
 const offsets = new Map<Scope, number>();
-let isOutlived = false;
 let poll: NodeJS.Timeout | undefined;
 
-const cleanUpAtExit = lazy(() => process.once('exit', () => closeAllJournals()));
+export const cleanUpAtExit = lazy(() => process.once('exit', closeAllJournals));
 
 /** For the end of this process. */
-export function closeAllJournals(killed: ReadonlySet<number> = new Set()): void {
-  const scopes = [...offsets.keys()];
-  // A process that outlives this one still needs its leaf slots.
-  isOutlived ||= scopes.some(({ members = [] }) => [...members].some(({ pid }) => pid && !killed.has(pid)));
-  scopes.forEach(closeJournal);
-  if (!isOutlived && !inheritedHandoff())
-    unguarded(() => fs.rmSync(exchangeFolder(), { recursive: true, force: true }));
+export function closeAllJournals(): void {
+  [...offsets.keys()].forEach(closeJournal);
+  forgetFailed();
+  // A process that outlives this one still needs its count of leaves.
+  if (hasDetachedProcess() || inheritedHandoff()) return;
+  try {
+    remove(exchangeFolder());
+  } catch {
+    // A process has just put a file there. The reaper ends it, and removes the folder.
+  }
+}
+
+/** Its name holds the parent's id, so that it goes with the parent's files if its reader is killed. */
+export function journalFile({ id, parentId }: Scope): string {
+  return exchangeFile(id, `${parentId ?? 'orchestrator'}.journal`);
+}
+
+export function removeFilesOf({ id }: Scope): void {
+  for (const { name } of listFolder(exchangeFolder())) {
+    if (name.split('.', 2).includes(id ?? '')) remove(path.join(exchangeFolder(), name));
+  }
 }
 
 export function openJournal(scope: Scope): void {
   // The process that started this one already reads that journal.
   if (offsets.has(scope) || scope.id === inheritedHandoff()?.id) return;
-  unguarded(() => {
-    makeExchangeFolder();
-    fs.writeFileSync(exchangeFile(scope.id, 'journal'), '');
-  });
+  makeExchangeFolder();
+  unguarded(() => fs.writeFileSync(journalFile(scope), ''));
   offsets.set(scope, 0);
   cleanUpAtExit();
   poll ??= setInterval(() => [...offsets.keys()].forEach(readJournal), POLL_MS).unref();
+}
+
+/** Reads the ignored writes that a full disk left room for only as the names of files. */
+export function readUnwritten(scope: Scope): void {
+  if (!offsets.has(scope)) return;
+  const own = path.basename(journalFile(scope));
+  for (const { name } of listFolder(exchangeFolder())) {
+    const [journal, operation = '', file] = name.split(' ');
+    if (journal !== own || file === undefined) continue;
+    remove(path.join(exchangeFolder(), name));
+    const write = { path: path.resolve(policy().memoryRoot, decodeURIComponent(file)), operation };
+    emit(scope, { type: 'memory.write_ignored', ...write }, addToResult(scope, write));
+  }
 }
 
 export function readJournal(scope: Scope): void {
@@ -45,6 +72,7 @@ export function readJournal(scope: Scope): void {
     }
     const { event, heard } = entry;
     const isInResult = event.type === 'memory.write_ignored' && event.id === scope.id && addToResult(scope, event);
+    if (event.id === scope.id && scope.name !== undefined) event.name = scope.name;
     publish(event, heard || isInResult);
   }
 }
@@ -52,16 +80,20 @@ export function readJournal(scope: Scope): void {
 export function closeJournal(scope: Scope): void {
   readJournal(scope);
   if (!offsets.delete(scope)) return;
-  unguarded(() => fs.rmSync(exchangeFile(scope.id, 'journal'), { force: true }));
+  remove(journalFile(scope));
   if (offsets.size > 0) return;
   clearInterval(poll);
   poll = undefined;
 }
 
+function remove(file: string): void {
+  unguarded(() => fs.rmSync(file, { recursive: true, force: true }));
+}
+
 function takeEntries(scope: Scope): JournalEntry[] {
   const offset = offsets.get(scope);
   if (offset === undefined) return [];
-  const unread = readFrom(exchangeFile(scope.id, 'journal'), offset);
+  const unread = readFrom(journalFile(scope), offset);
   const wholeLines = unread.lastIndexOf('\n') + 1;
   offsets.set(scope, offset + wholeLines);
   return unread.toString('utf8', 0, wholeLines).split('\n').flatMap(parseEntry);

@@ -1,14 +1,15 @@
-// A dispatched child leads its own process group, so it would outlive this process and miss Ctrl-C.
+// A dispatched child leads its own process group, so it would miss Ctrl-C. It is also ended here at once where
+// that can be done, which leaves the watchdog only the other endings.
 import type { ChildProcess } from 'node:child_process';
 import { closeAllJournals } from './journal.js';
-import { killTree, signal } from './tree.js';
+import { DETACHED, killTree, processesMarked, signal } from './tree.js';
 
 const SIGNALS = ['SIGINT', 'SIGHUP', 'SIGTERM'] as const;
 const children = new Set<ChildProcess>();
 
-/** Starts a child whose tree ends when this process does, until it is untied. */
-export function startTied<T extends ChildProcess>(start: () => T): T {
-  // Listening comes first, so that no signal falls between the start and the tie.
+/** Starts a child whose tree ends when this process does, until it is forgotten. */
+export function startLeader<T extends ChildProcess>(start: () => T): T {
+  // Listening comes first, so that no signal falls between the start and the listening.
   listen();
   try {
     const child = start();
@@ -19,7 +20,7 @@ export function startTied<T extends ChildProcess>(start: () => T): T {
   }
 }
 
-export function untie(child: ChildProcess): void {
+export function forgetLeader(child: ChildProcess): void {
   children.delete(child);
   stopListeningIfIdle();
 }
@@ -40,8 +41,9 @@ function leaders(): number[] {
 }
 
 function killAll(): void {
-  leaders().forEach(killTree);
-  closeAllJournals(new Set(leaders()));
+  const spared = processesMarked([DETACHED]);
+  for (const pid of leaders()) killTree(pid, spared);
+  closeAllJournals();
 }
 
 function onSignal(name: NodeJS.Signals): void {

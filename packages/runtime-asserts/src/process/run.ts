@@ -2,16 +2,17 @@
 import childProcess, { type ChildProcessWithoutNullStreams as Child } from 'node:child_process';
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { unguarded } from '../bypass.js';
-import { adoptProcess, expectProcess } from '../life.js';
+import { unguarded } from '../core/bypass.js';
 import { lstat } from '../memory/paths.js';
-import type { Scope } from '../scope.js';
-import type { ChildCommand, TaskContract } from '../types.js';
-import { errorCode } from '../violation.js';
+import type { Scope } from '../core/scope.js';
+import type { ChildCommand, TaskContract } from '../core/types.js';
+import { errorCode } from '../core/violation.js';
 import { confinement, findBubblewrap } from './confine.js';
-import { childEnvironment } from './environment.js';
-import { startTied, untie } from './orphans.js';
-import { endTree, processesOf, signal } from './tree.js';
+import { childEnvironment, withHandoff } from './environment.js';
+import { adoptProcess, expectProcess } from './members.js';
+import { startLeader, forgetLeader } from './orphans.js';
+import { endTree, processesMarked, signal } from './tree.js';
+import { tie } from './watchdog.js';
 
 const MAX_STDOUT_BYTES = 16 * 1024 * 1024;
 const STDERR_TAIL_BYTES = 2048;
@@ -19,8 +20,9 @@ const STDERR_TAIL_BYTES = 2048;
 const PIPE_WAIT_MS = 250;
 
 export async function runProcess(scope: Scope, contract: TaskContract, given: ChildCommand): Promise<unknown> {
-  const child = startTied(() => start(scope, given));
+  const { child, ended } = start(scope, given);
   if (child.pid === undefined) {
+    ended();
     const [error] = (await once(child, 'error')) as [Error];
     throw startFailure(given, errorCode(error));
   }
@@ -31,9 +33,9 @@ export async function runProcess(scope: Scope, contract: TaskContract, given: Ch
 
   const closed = new Promise((resolve) => child.once('close', resolve));
   const [status, killedBy] = (await once(child, 'exit')) as [number | null, string | null];
-  if (status !== 0) await endTree(child.pid, ...processesOf(scope.id));
-  else if (signal(-child.pid, 0)) await endTree(child.pid);
-  untie(child);
+  if (status !== 0) await endTree([child.pid, ...processesMarked([contract.id])]);
+  else if (signal(-child.pid, 0)) await endTree([child.pid]);
+  ended();
   await drain(child, closed);
   release();
 
@@ -51,15 +53,25 @@ export async function runProcess(scope: Scope, contract: TaskContract, given: Ch
   throw failure(`${given.command} ${ending}${stderr ? `: ${stderr}` : '.'}`);
 }
 
-function start(scope: Scope, { command, args = [], cwd, env: base, allowEnv, confine }: ChildCommand): Child {
+function start(scope: Scope, { command, args = [], cwd, env: base, allowEnv, confine }: ChildCommand) {
   expectProcess(scope);
   const env = childEnvironment(scope, base ?? process.env, allowEnv);
-  const options = { cwd, env, detached: process.platform !== 'win32' };
-  return unguarded(() =>
-    confine
-      ? childProcess.spawn(findBubblewrap(), [...confinement(), command, ...args], options)
-      : childProcess.spawn(command, args, options),
-  );
+  const [program, words] = confine ? [findBubblewrap(), [...confinement(), command, ...args]] : [command, args];
+  const { mark, started } = tie(false);
+  const options = { cwd, env: withHandoff(env, { tie: mark }), detached: process.platform !== 'win32' };
+  try {
+    const child = startLeader(() => unguarded(() => childProcess.spawn(program, words, options)));
+    const untie = started(child.pid);
+    // By then only a daemon is left of its tree.
+    const ended = () => {
+      forgetLeader(child);
+      untie(true);
+    };
+    return { child, ended };
+  } catch (error) {
+    started()(true);
+    throw error;
+  }
 }
 
 function collect(child: Child, pid: number, onStderr: ChildCommand['onStderr']) {
@@ -68,7 +80,7 @@ function collect(child: Child, pid: number, onStderr: ChildCommand['onStderr']) 
     output.bytes += chunk.length;
     if (output.bytes <= MAX_STDOUT_BYTES) return void output.stdout.push(chunk);
     child.stdout.destroy();
-    void endTree(pid);
+    void endTree([pid]);
   });
   child.stderr.on('data', (chunk: Buffer) => {
     output.stderr = Buffer.concat([output.stderr, chunk]).subarray(-STDERR_TAIL_BYTES);

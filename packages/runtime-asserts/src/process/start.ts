@@ -1,23 +1,25 @@
 // Decides what a process or a worker is when code starts it by itself: a spawn, a part of its starter, or neither.
 import { lazy } from '@subagent-doctrine/policy';
-import { claim, useClaim } from '../depth.js';
-import { adoptProcess, begin, expectProcess, finish } from '../life.js';
-import { currentScope, isOrchestrator, policy, processFrame, type Member, type Scope } from '../scope.js';
-import { describeError } from '../violation.js';
+import { claim, useClaim } from '../core/depth.js';
+import { begin, finish } from '../core/life.js';
+import { currentScope, isOrchestrator, policy, processFrame, type Scope } from '../core/scope.js';
+import { describeError } from '../core/violation.js';
 import { spawnsIn } from './command-line.js';
-import { childEnvironment, intendedChild, memberEnvironment } from './environment.js';
+import { childEnvironment, intendedChild, memberEnvironment, withHandoff } from './environment.js';
+import { adoptProcess, expectProcess, type Member } from './members.js';
+import { tie } from './watchdog.js';
+
+export interface Request {
+  /** Empty for a worker. */
+  words: readonly string[];
+  env: NodeJS.ProcessEnv;
+  isDetached?: boolean;
+}
 
 export interface Start {
   env: NodeJS.ProcessEnv;
   /** Call once it runs, and call the returned function when it has ended. */
   started(member?: Member): (succeeded: boolean) => void;
-}
-
-let seesOrchestratorSpawns = false;
-
-/** Under `register` the orchestrator's unmodified code spawns too. */
-export function interceptOrchestratorSpawns(): void {
-  seesOrchestratorSpawns = true;
 }
 
 /** The spawn command that this process only passes on, as `npx my-agent` does. Its spawn was claimed already. */
@@ -27,14 +29,15 @@ const launchedCommand = lazy(() => {
 });
 
 /** Throws when it is a spawn that must be refused. Undefined means that it is left alone. */
-export function planStart(words: readonly string[], env: NodeJS.ProcessEnv): Start | undefined {
+export function planStart(request: Request, seesOrchestrator: boolean): Start | undefined {
+  const { words, env } = request;
   const parent = currentScope();
   const intended = intendedChild(parent, env);
-  const spawns = countSpawns(parent, words, env);
+  const spawns = isOrchestrator(parent) && !seesOrchestrator ? 0 : countSpawns(parent, words, env);
   const holdsClaimedLevel = parent.claims?.size && env[policy().config.depth.env] === String(parent.depth + 1);
   if (intended === undefined && spawns === 0) {
     if (isOrchestrator(parent)) return undefined;
-    if (!holdsClaimedLevel) return join(parent, memberEnvironment(parent, env));
+    if (!holdsClaimedLevel) return join(parent, memberEnvironment(parent, env), request);
   }
 
   const child = useClaim(parent, intended) ?? claim(parent);
@@ -42,7 +45,8 @@ export function planStart(words: readonly string[], env: NodeJS.ProcessEnv): Sta
   for (let extra = 1; extra < spawns; extra++) if (!useClaim(parent)) claim(parent);
   try {
     begin(child);
-    const start = join(child, intended === undefined ? childEnvironment(child, env) : memberEnvironment(child, env));
+    const childEnv = intended === undefined ? childEnvironment(child, env) : memberEnvironment(child, env);
+    const start = join(child, childEnv, request);
     return {
       env: start.env,
       started: (member) => endingOf(child, [start.started(member), adoptProcess(parent, member)]),
@@ -54,19 +58,29 @@ export function planStart(words: readonly string[], env: NodeJS.ProcessEnv): Sta
 }
 
 function countSpawns(parent: Scope, words: readonly string[], env: NodeJS.ProcessEnv): number {
-  if (isOrchestrator(parent)) return seesOrchestratorSpawns ? spawnsIn(words, env).length : 0;
-  const passedOn = parent === processFrame().scope ? launchedCommand() : [];
+  const passedOn = parent === processFrame().scope && !isOrchestrator(parent) ? launchedCommand() : [];
   return spawnsIn(words, env).filter((command) => !passedOn.includes(command)).length;
 }
 
-function join(scope: Scope, env: NodeJS.ProcessEnv): { env: NodeJS.ProcessEnv; started(member?: Member): () => void } {
+function join(scope: Scope, env: NodeJS.ProcessEnv, { isDetached = false }: Request): Start {
   expectProcess(scope);
-  return { env, started: (member) => adoptProcess(scope, member) };
+  const { mark, started } = tie(isDetached);
+  return {
+    env: withHandoff(env, { tie: mark }),
+    started(member) {
+      const [untie, release] = [started(member?.pid), adoptProcess(scope, member)];
+      return (succeeded) => {
+        untie(succeeded);
+        release();
+      };
+    },
+  };
 }
 
-function endingOf(child: Scope, releases: (() => void)[]): (succeeded: boolean) => void {
+function endingOf(child: Scope, releases: ((succeeded: boolean) => void)[]): (succeeded: boolean) => void {
   return (succeeded) => {
-    for (const release of releases) release();
-    finish(child, succeeded ? { status: 'ok' } : { status: 'failed', error: child.failure });
+    for (const release of releases) release(succeeded);
+    const error = child.failure ?? { message: 'Its process failed.' };
+    finish(child, succeeded ? { status: 'ok', value: undefined } : { status: 'failed', error });
   };
 }

@@ -2,12 +2,15 @@
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unguarded } from '../bypass.js';
-import { HANDOFF_VARIABLE } from './handoff.js';
+import { unguarded } from '../core/bypass.js';
+import { HANDOFF_VARIABLE } from '../core/handoff.js';
 
 const GRACE_MS = 500;
 const KILL_WAIT_MS = 2000;
 const POLL_MS = 10;
+
+/** The mark of a process that was started to outlive its starter. */
+export const DETACHED = '(detached)';
 
 interface Row {
   pid: number;
@@ -16,17 +19,17 @@ interface Row {
 }
 
 /** Asks with SIGTERM, then insists with SIGKILL. Resolves when they have gone. */
-export async function endTree(...pids: number[]): Promise<void> {
+export async function endTree(pids: number[], spared: number[] = []): Promise<void> {
   if (pids.length === 0) return;
   if (process.platform === 'win32') {
-    pids.forEach(killTree);
+    for (const pid of pids) killTree(pid);
     return;
   }
   // Descendants are listed before any signal, because an orphan no longer says whose it was.
   const known = new Set(pids);
   const startedAt = Date.now();
-  for (const member of livingMembers(known)) signal(member, 'SIGTERM');
-  for (let living = livingMembers(known); living.length > 0; living = livingMembers(known)) {
+  for (const member of livingMembers(known, spared)) signal(member, 'SIGTERM');
+  for (let living = livingMembers(known, spared); living.length > 0; living = livingMembers(known, spared)) {
     const waited = Date.now() - startedAt;
     if (waited > GRACE_MS) for (const member of living) signal(member, 'SIGKILL');
     if (waited > GRACE_MS + KILL_WAIT_MS) return;
@@ -34,19 +37,25 @@ export async function endTree(...pids: number[]): Promise<void> {
   }
 }
 
-/** A subagent's processes and its leaves', also those that have left their parent and their group. Linux only. */
-export function processesOf(id: string | null): number[] {
-  if (id === null || process.platform !== 'linux') return [];
-  const isMark = (variable: string) => variable.startsWith(`${HANDOFF_VARIABLE}=`) && variable.includes(`"${id}"`);
-  return listedInProc()
-    .filter((pid) => readInProc(pid, 'environ')?.split('\0').some(isMark))
-    .map(Number);
+/**
+ * The processes whose handoff holds one of the marks or subagent ids, wherever they have moved to. `found` gets the
+ * marks that were seen. Linux only.
+ */
+export function processesMarked(marks: string[], found = new Set<string>()): number[] {
+  if (marks.length === 0 || process.platform !== 'linux') return [];
+  return listedInProc().flatMap((pid) => {
+    const variables = readInProc(pid, 'environ')?.split('\0');
+    const handoff = variables?.find((variable) => variable.startsWith(`${HANDOFF_VARIABLE}=`));
+    const mark = handoff && marks.find((each) => handoff.includes(`"${each}"`));
+    if (mark) found.add(mark);
+    return mark ? Number(pid) : [];
+  });
 }
 
 /** For when there is no time to wait. */
-export function killTree(pid: number): void {
+export function killTree(pid: number, spared: number[] = []): void {
   if (process.platform === 'win32') unguarded(() => childProcess.spawnSync('taskkill', ['/pid', `${pid}`, '/t', '/f']));
-  else for (const member of livingMembers(new Set([pid]))) signal(member, 'SIGKILL');
+  else for (const member of livingMembers(new Set([pid]), spared)) signal(member, 'SIGKILL');
 }
 
 /** False when there is no such process, or no such group for a negative pid. */
@@ -59,8 +68,10 @@ export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
 }
 
 /** Adds the children and the group members of the known processes to them, and returns those that run. */
-function livingMembers(known: Set<number>): number[] {
-  const rows = process.platform === 'linux' ? rowsFromProc() : rowsFromPs();
+function livingMembers(known: Set<number>, spared: number[]): number[] {
+  const rows = (process.platform === 'linux' ? rowsFromProc() : rowsFromPs()).filter(
+    ({ pid }) => !spared.includes(pid),
+  );
   for (const ancestor of known) {
     for (const { pid, parent, group } of rows) if (parent === ancestor || group === ancestor) known.add(pid);
   }

@@ -1,10 +1,10 @@
-import { findLeak } from './leaks.js';
+import { findLeak, withoutSecret } from './leaks.js';
 import { policy } from './scope.js';
 import type { Task, TaskContract } from './types.js';
 import { describeError, type DoctrineViolation } from './violation.js';
 
 /** The part of a task that reaches the child. */
-export type Brief = Pick<TaskContract, 'task' | 'context'>;
+export type Brief = Pick<TaskContract, 'name' | 'task' | 'context'>;
 
 /** Copies a task's brief, or says why it must stay behind. Throws a TypeError for a task that is malformed. */
 export function readTask(task: Task): { brief: Brief; leak: DoctrineViolation | undefined } {
@@ -13,7 +13,7 @@ export function readTask(task: Task): { brief: Brief; leak: DoctrineViolation | 
   const brief = { task: task.task, ...(task.context !== undefined && { context: copyJson(task.context, lost) }) };
   const leak = findLeak(brief, task.allow);
   if (!leak && lost[0]) throw new TypeError(`The task's context cannot be serialised as JSON: ${lost[0]}.`);
-  return { brief, leak };
+  return { brief: task.name === undefined ? brief : { name: withoutSecret(task.name), ...brief }, leak };
 }
 
 export function contractPrompt({ subagent_depth: depth, task, context, tempDir }: TaskContract): string {
@@ -34,8 +34,10 @@ export function contractPrompt({ subagent_depth: depth, task, context, tempDir }
 }
 
 function assertWellFormed(given: Partial<Record<keyof Task, unknown>> | null | undefined): void {
-  const { task, allow = [], timeoutMs = 0, signal } = given ?? {};
+  const { task, name = '', parent, allow = [], timeoutMs = 0, signal } = given ?? {};
   if (typeof task !== 'string') throw new TypeError('A task is an object whose "task" is a string.');
+  if (typeof name !== 'string') throw new TypeError('"name" must be a string.');
+  if (parent !== undefined && !isContract(parent)) throw new TypeError(`"parent" must be a subagent's contract.`);
   if (!Array.isArray(allow) || allow.some((kind) => kind !== 'history' && kind !== 'credentials')) {
     throw new TypeError(`"allow" must be a list of 'history' and 'credentials', not ${JSON.stringify(allow)}.`);
   }
@@ -45,6 +47,12 @@ function assertWellFormed(given: Partial<Record<keyof Task, unknown>> | null | u
   if (signal !== undefined && !(typeof signal === 'object' && signal && 'addEventListener' in signal)) {
     throw new TypeError('"signal" must be an AbortSignal.');
   }
+}
+
+function isContract(value: unknown): boolean {
+  const { id, subagent_depth: depth } = (value ?? {}) as Partial<TaskContract>;
+  // The id names files.
+  return typeof id === 'string' && /^[\w-]+$/.test(id) && Number.isInteger(depth);
 }
 
 /** Adds to `lost` what JSON would drop without a word. */

@@ -1,9 +1,9 @@
 import { guarded } from './bypass.js';
-import { tellParent } from './process/exchange.js';
-import { inheritedHandoff } from './process/handoff.js';
-import { currentFrame, currentScope, runInFrame, type Scope } from './scope.js';
+import { tellParent } from './exchange.js';
+import { inheritedHandoff } from './handoff.js';
+import { currentFrame, currentScope, policy, runInFrame, type Scope } from './scope.js';
 import type { DoctrineEvent, EventFacts, IgnoredWrite, SubagentResult } from './types.js';
-import { describeError } from './violation.js';
+import { describeError, type DoctrineViolation } from './violation.js';
 
 interface Listener {
   publishEvent: (event: DoctrineEvent) => unknown;
@@ -12,7 +12,7 @@ interface Listener {
   hasFailed?: boolean;
 }
 
-export type Subject = Pick<Scope, 'id' | 'parentId' | 'depth'>;
+export type Subject = Pick<Scope, 'id' | 'parentId' | 'depth' | 'name'>;
 
 const listeners = new Set<Listener>();
 const deliveries: (() => void)[] = [];
@@ -25,14 +25,21 @@ export function onEvent(publishEvent: (event: DoctrineEvent) => unknown): () => 
 }
 
 /** `heard` says that a result carries the same news. */
-export function emit({ id, parentId, depth }: Subject, facts: EventFacts, heard = false): void {
-  publish({ version: 1, ...facts, time: new Date().toISOString(), id, parentId, subagent_depth: depth }, heard);
+export function emit({ id, parentId, depth, name }: Subject, facts: EventFacts, heard = false): void {
+  const subject = { id, parentId, subagent_depth: depth, ...(name !== undefined && { name }) };
+  publish({ version: 1, ...facts, time: new Date().toISOString(), ...subject }, heard);
+}
+
+/** Throws the violation, or only publishes it when "enforce" is off. */
+export function enforce(scope: Scope, violation: DoctrineViolation, facts?: { path: string }): void {
+  if (policy().config.enforce) throw violation;
+  emit(scope, { type: 'violation.tolerated', code: violation.code, ...facts });
 }
 
 export function publish(event: DoctrineEvent, heardElsewhere: boolean): void {
   const { hearing = [] } = currentFrame();
   // A listener that records every event in memory would otherwise feed itself for ever.
-  const isEcho = event.type.startsWith('memory.') && hearing.includes(event.type);
+  const isEcho = /^(?:memory|violation)\./.test(event.type) && hearing.includes(event.type);
   const audience = isEcho ? [] : [...listeners];
   const heard = heardElsewhere || audience.length > 0;
   if (!tellParent({ event, heard }) && !heard) warnOf(event);
@@ -76,9 +83,11 @@ function warnOf(event: EventFacts & Pick<DoctrineEvent, 'subagent_depth'>): void
     warn(`ignored ${event.operation} on ${event.path} at level ${event.subagent_depth}.${kept}`);
   } else if (event.type === 'memory.changed') {
     warn(`${event.path} changed around the guard while a level-${event.subagent_depth} subagent ran.`);
+  } else if (event.type === 'violation.tolerated') {
+    warn(`tolerated ${event.code} at level ${event.subagent_depth}, because "enforce" is off.`);
   }
 }
 
-function warn(message: string): void {
+export function warn(message: string): void {
   console.warn(`subagent-doctrine: ${message}`);
 }

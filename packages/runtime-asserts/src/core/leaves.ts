@@ -1,13 +1,13 @@
-// A subagent's leaf budget. It lives in memory until a second process belongs to the subagent, and in files from then on.
+// A subagent's announcement and its leaves. They are in files for as long as other processes belong to the subagent.
 import fs from 'node:fs';
 import { unguarded } from './bypass.js';
-import { exchangeFile, makeExchangeFolder } from './process/exchange.js';
+import { exchangeFile, makeExchangeFolder } from './exchange.js';
 import type { Scope } from './scope.js';
-import { hasFreeSlot, takeSlot } from './slots.js';
+import { Counter } from './slots.js';
 import { errorCode } from './violation.js';
 
 export function announcedTotal(scope: Scope): number | undefined {
-  if (!scope.shared) return scope.fanOut?.total;
+  if (!scope.shared) return scope.announced;
   const file = exchangeFile(scope.id, 'fan-out');
   return fs.existsSync(file) ? Number(fs.readFileSync(file, 'utf8')) : undefined;
 }
@@ -15,29 +15,27 @@ export function announcedTotal(scope: Scope): number | undefined {
 /** False when an earlier announcement has fixed the total. */
 export function fixTotal(scope: Scope, total: number): boolean {
   if (scope.shared) return unguarded(() => writeOnce(exchangeFile(scope.id, 'fan-out'), String(total)));
-  if (scope.fanOut) return false;
-  scope.fanOut = { total, used: 0 };
+  if (scope.announced !== undefined) return false;
+  scope.announced = total;
   return true;
 }
 
-export function hasLeaf(scope: Scope, total: number): boolean {
-  return scope.shared ? hasFreeSlot(exchangeFile(scope.id, 'leaf'), total) : (scope.fanOut?.used ?? total) < total;
-}
-
-export function takeLeaf(scope: Scope, total: number): boolean {
-  if (scope.shared) return takeSlot(exchangeFile(scope.id, 'leaf'), total);
-  if (!scope.fanOut || scope.fanOut.used >= total) return false;
-  scope.fanOut.used++;
-  return true;
+export function leavesOf(scope: Scope): Counter {
+  return (scope.leaves ??= new Counter(scope.shared ? exchangeFile(scope.id, 'leaves') : undefined));
 }
 
 export function shareLeaves(scope: Scope): void {
   if (scope.shared) return;
+  leavesOf(scope).moveTo(exchangeFile(scope.id, 'leaves'));
   scope.shared = true;
-  if (!scope.fanOut) return;
-  const { total, used } = scope.fanOut;
-  fixTotal(scope, total);
-  for (let leaf = 0; leaf < used; leaf++) takeLeaf(scope, total);
+  if (scope.announced !== undefined) fixTotal(scope, scope.announced);
+}
+
+/** Reads the files back, so that they can be removed. */
+export function unshareLeaves(scope: Scope): void {
+  scope.announced = announcedTotal(scope);
+  leavesOf(scope).moveBack();
+  scope.shared = false;
 }
 
 /** A link appears whole and fails if the name is taken, so no reader meets a half-written file. */
@@ -52,6 +50,6 @@ function writeOnce(file: string, text: string): boolean {
     if (errorCode(error) === 'EEXIST') return false;
     throw error;
   } finally {
-    fs.unlinkSync(draft);
+    fs.rmSync(draft, { force: true });
   }
 }

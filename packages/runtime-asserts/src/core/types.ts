@@ -1,7 +1,12 @@
-export type ViolationCode = 'DEPTH_LIMIT' | 'FAN_OUT_LIMIT' | 'MEMORY_WRITE' | 'CONTEXT_LEAK' | 'BAD_DEPTH';
+export type ViolationCode =
+  'DEPTH_LIMIT' | 'FAN_OUT_LIMIT' | 'MEMORY_WRITE' | 'CONTEXT_LEAK' | 'BAD_DEPTH' | 'SPAWN_LIMIT';
 
 export interface Task {
   task: string;
+  /** A short label, which events carry. */
+  name?: string;
+  /** Makes this that subagent's spawn, whoever runs it. For a job queue. */
+  parent?: TaskContract;
   /** JSON data that the child needs. The child gets a copy. */
   context?: unknown;
   /** What `task` and `context` may hold although it normally stays behind. */
@@ -16,6 +21,7 @@ export interface TaskContract {
   /** Null under the orchestrator. */
   parentId: string | null;
   subagent_depth: number;
+  name?: string;
   task: string;
   context?: unknown;
   /** The subagent's own folder, as an absolute path. */
@@ -63,12 +69,22 @@ export interface SubagentResult<T> {
   changedMemory?: string[];
 }
 
-export type Outcome<T> = Pick<SubagentResult<T>, 'status' | 'value' | 'error'>;
+export type Failure = NonNullable<SubagentResult<unknown>['error']>;
+
+export type Outcome<T> =
+  | { status: 'ok'; value: T; error?: Failure }
+  | { status: 'failed'; error: Failure }
+  | { status: 'timeout'; error: Failure }
+  | { status: 'aborted'; error: Failure };
+
+/** A result whose `status` says whether it has a `value` or an `error`. */
+export type SettledResult<T> = SubagentResult<T> & Outcome<T>;
 
 export type EventFacts =
   | { type: 'subagent.spawned' }
   | { type: 'subagent.finished'; status: SubagentResult<unknown>['status']; code?: string }
   | { type: 'spawn.refused'; code: ViolationCode }
+  | { type: 'violation.tolerated'; code: ViolationCode; path?: string; names?: string[] }
   | { type: 'fanout.announced'; intent: string; leaves: number }
   | ({ type: 'memory.write_ignored' } & IgnoredWrite)
   | { type: 'memory.changed'; path: string }
@@ -83,4 +99,5 @@ export type DoctrineEvent = EventFacts & {
   id: string | null;
   parentId: string | null;
   subagent_depth: number;
+  name?: string;
 };

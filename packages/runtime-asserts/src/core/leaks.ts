@@ -10,9 +10,14 @@ const BODY_FIELDS = ['content', 'parts', 'text', 'message', 'tool_calls', 'kwarg
 /** KEY by itself is more often a column or a lookup key. */
 const VARIABLE_NAME = /^(?!KEY$)[A-Z][A-Z0-9_]*$/;
 
+/** A label that is safe to put in an event. */
+export function withoutSecret(label: string): string {
+  return credentialTest([], process.env)(label) ? '(withheld: it holds a credential)' : label;
+}
+
 /** `handed` is plain JSON data. The message names the place and never the value. */
 export function findLeak(handed: object, allow: Task['allow'] = []): DoctrineViolation | undefined {
-  const { allowEnv } = policy().config.context;
+  const { allowEnv, allowHistory } = policy().config.context;
   const holdsSecret = allow.includes('credentials') ? undefined : credentialTest(allowEnv, process.env);
   const isVariable = (key: string) => VARIABLE_NAME.test(key) && isCredentialName(key) && !isAllowedName(key, allowEnv);
 
@@ -27,7 +32,7 @@ export function findLeak(handed: object, allow: Task['allow'] = []): DoctrineVio
       pending.push([place, key, embeddedJson(value)]);
     } else if (typeof value === 'object' && value !== null) {
       const isList = Array.isArray(value);
-      if (isList && !allow.includes('history') && isHistory(value)) return leak(place, 'history');
+      if (isList && !allowHistory && !allow.includes('history') && isHistory(value)) return leak(place, 'history');
       for (const [name, item] of Object.entries(value)) {
         if (!isList && holdsSecret?.(name)) return leak(place, 'credentials');
         pending.push([isList ? `${place}[${name}]` : `${place}.${name}`, name, item]);

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { getEnvironmentData } from 'node:worker_threads';
 import { lazy, type Policy } from '@subagent-doctrine/policy';
 
@@ -11,14 +10,14 @@ export interface Handoff {
   exchange: string;
   /** Where it reports. Python reads no journal, so its leaves report to the one that it was given. */
   journal: string;
+  /** What a Node process loads its guard from. */
+  register: string;
+  /** The mark by which a watchdog finds it. */
+  tie?: string;
   id: string;
   parentId: string | null;
   depth: number;
 }
-
-// This file runs from dist/bundle.
-export const registerFile = lazy(() => path.join(__dirname, '..', 'register.js'));
-const pythonFolder = lazy(() => path.join(__dirname, '..', '..', 'python'));
 
 const inherited = lazy(() => {
   // A worker that shares its parent's environment cannot have a variable of its own.
@@ -40,20 +39,4 @@ export function parseHandoff(text: string | undefined): Handoff | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** `base`, plus the handoff and what makes Node and Python load the guard. */
-export function withHandoff(base: NodeJS.ProcessEnv, handoff: Handoff): NodeJS.ProcessEnv {
-  const preload = `--require ${JSON.stringify(registerFile())}`;
-  return {
-    ...base,
-    [HANDOFF_VARIABLE]: JSON.stringify(handoff),
-    NODE_OPTIONS: leadWith(preload, ' ', base.NODE_OPTIONS),
-    PYTHONPATH: leadWith(pythonFolder(), path.delimiter, base.PYTHONPATH),
-  };
-}
-
-function leadWith(first: string, separator: string, list: string | undefined): string {
-  if (!list) return first;
-  return (list + separator).startsWith(first + separator) ? list : first + separator + list;
 }

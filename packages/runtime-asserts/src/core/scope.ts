@@ -1,8 +1,9 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import path from 'node:path';
 import { findPolicy, lazy, type Policy } from '@subagent-doctrine/policy';
-import { inheritedHandoff } from './process/handoff.js';
-import type { IgnoredWrite, Outcome } from './types.js';
+import { inheritedHandoff } from './handoff.js';
+import type { Counter } from './slots.js';
+import type { Failure, IgnoredWrite } from './types.js';
 
 /** The orchestrator or one subagent, as this process knows it. */
 export interface Scope {
@@ -10,36 +11,34 @@ export interface Scope {
   parentId: string | null;
   depth: number;
   tempDir: string;
+  name?: string;
   /** The text of a depth variable that made no sense. Such a scope has a leaf's rights. */
   badDepth?: string;
   /** Whether other processes belong to it, so that its leaves are counted in files. */
   shared?: boolean;
-  fanOut?: { total: number; used: number };
+  announced?: number;
+  leaves?: Counter;
   /** Children that it has claimed and no process has become yet, oldest first. */
   claims?: Map<string | null, Scope>;
   /** Present until its result is returned. */
   ignoredWrites?: Map<string, IgnoredWrite>;
   /** Canonical paths that it believes it has made or removed. */
   beliefs?: Map<string, 'made' | 'removed'>;
-  /** The running processes and workers that it started. */
-  members?: Set<Member>;
+  /** Present once it has started a process or a worker. */
+  processes?: { stop(): Promise<void>; settle(): void };
   /** The results that its own subagents still owe. */
   children?: Set<Promise<unknown>>;
   /** The last uncaught error in one of its processes. */
-  failure?: Outcome<never>['error'];
+  failure?: Failure;
   signal?: AbortSignal;
-}
-
-/** A process or a worker. */
-export interface Member {
-  pid?: number;
-  terminate?(): Promise<unknown>;
 }
 
 /** What follows async work. */
 export interface Frame {
   scope: Scope;
   committing?: boolean;
+  /** The files whose updates wait for this code. */
+  updating?: ReadonlySet<string>;
   /** The types of the events whose listeners led here. */
   hearing?: readonly string[];
 }
@@ -69,14 +68,14 @@ export function isOrchestrator(scope: Scope): boolean {
 }
 
 export function mayWriteMemory({ scope, committing }: Frame): boolean {
-  return isOrchestrator(scope) && (committing === true || !policy().config.memory.strict);
+  return committing === true || (isOrchestrator(scope) && !policy().config.memory.strict);
 }
 
 export function createChildScope(parent: Scope): Scope {
   return subagentScope(crypto.randomUUID(), parent.id, parent.depth + 1);
 }
 
-function subagentScope(id: string, parentId: string | null, depth: number): Scope {
+export function subagentScope(id: string, parentId: string | null, depth: number): Scope {
   return { id, parentId, depth, tempDir: path.join(policy().tempRoot, id) };
 }
 

@@ -4,10 +4,6 @@ const GIT_SETTING = /^GIT_CONFIG_(?:COUNT|KEY_\d+|VALUE_\d+)$/;
 /** How a git setting carries a login: as an HTTP header, or in a URL. */
 const GIT_LOGIN = /^authorization:|:\/\/[^/@]*:[^/@]*@/i;
 
-export function holdsCredential(text: string): boolean {
-  return credentialTest([], process.env)(text);
-}
-
 /** Splits an environment into what a child may have and the names of what it may not. */
 export function withoutCredentials(
   base: NodeJS.ProcessEnv,

@@ -1,0 +1,3 @@
+// What the Claude hooks use. The plugin bundles this file, so it must not load the runtime itself.
+export { hasFreeSlot, takeSlot } from './core/slots.js';
+export { changesBetween, snapshotMemory, type Signatures } from './memory/survey.js';
