@@ -181,6 +181,22 @@ const WRITES = lines(String.raw`
   python3 -c "from pathlib import Path; Path('notes.md').replace('MEMORY.md')"
   python3 -c "from pathlib import Path; Path('MEMORY.md').unlink(missing_ok=True)"
   node -e "child_process.execSync('rm MEMORY.md')"
+  python3 - <<'EOF'⏎with open(⏎    "MEMORY.md",  # it's here⏎    mode="a",⏎) as f:⏎    f.write("x")⏎EOF
+  node - <<'EOF'⏎const quote = /'/g;⏎require('fs').appendFileSync(⏎  'MEMORY.md', // it's here⏎  'x',⏎);⏎EOF
+  python3 -c "p = 'notes.md'; open(p, 'a'); p = 'MEMORY.md'; open(p, 'w')"
+  python3 -c "src, dst = 'notes.md', 'MEMORY.md'; open(dst, 'w').write(open(src).read())"
+  python3 - <<'EOF'⏎for p in ['notes.md', 'MEMORY.md']:⏎    open(p, 'w')⏎EOF
+  python3 - <<'EOF'⏎def save():⏎    open(TARGET, 'w')⏎TARGET = 'MEMORY' + '.md'⏎save()⏎EOF
+  python3 - <<'EOF'⏎from pathlib import Path⏎p = Path('lessons')⏎p = p / 'new.md'⏎p.open('w')⏎EOF
+  python3 - <<'EOF'⏎from pathlib import Path⏎(⏎  Path.cwd()⏎  / 'MEMORY.md'⏎).resolve().write_text('x')⏎EOF
+  python3 -c "d = 'lessons'; open(f'{d}/{len(d)}.md', 'w')"
+  node -e "const from = 'notes.md', to = 'MEMORY.md'; fs.copyFileSync(from, to)"
+  perl -e 'my $f = "MEMORY.md"; open(my $h, ">", $f)'
+  perl -e 'open H, ">MEMORY.md"'
+  python3 -c "import os; open(os.path.expanduser('~/project/lessons/new.md'), 'w')"
+  python3 -c "open('lessons/{}.md'.format(1), 'w')"
+  python3 -c "p: str = 'MEMORY.md'; dict(a=1, p='notes.md'); open(p, 'w')"
+  flock lock -c 'rm MEMORY.md'
   rm MEMORY.md⏎echo "never closed
 `).concat(
   'files=(notes.md MEM*); rm "${files[@]}"',
@@ -253,6 +269,15 @@ const HARMLESS = lines(String.raw`
   pushd _infra/temp; pushd ../../docs; popd; echo x > MEMORY.md
   echo "open('MEMORY.md', 'w')" > save.py; python3 -m py_compile save.py
   python3 -c "import os; os.system('cat MEMORY.md')"
+  python3 -c "p = 'MEMORY.md'; text = open(p).read(); p = 'copy.txt'; open(p, 'w').write(text)"
+  python3 -c "src, dst = 'MEMORY.md', 'copy.txt'; open(dst, 'w').write(open(src).read())"
+  python3 -c "p = 'MEMORY.md'; p = p + '.bak'; open(p, 'w')"
+  python3 - <<'EOF'⏎p = 'MEMORY.md'⏎def save(p):⏎    open(p, 'w')⏎save('copy.txt')⏎EOF
+  python3 - <<'EOF'⏎s = 'a'.replace("writeFileSync('MEMORY.md', x)", 'MEMORY.md')⏎open('notes.md', 'w').write(s)⏎EOF
+  python3 - <<'EOF'⏎# open('MEMORY.md', 'w')⏎print("""⏎os.system('rm MEMORY.md')⏎""")⏎EOF
+  python3 -c "from pathlib import Path; Path('MEMORY.md').with_suffix('.bak').write_text('x')"
+  node -e "/* fs.rmSync('MEMORY.md') */ console.log(\"fs.rmSync('MEMORY.md')\")"
+  node -e "const from = 'MEMORY.md', to = 'copy.txt'; fs.copyFileSync(from, to)"
 `);
 
 describe("a subagent's shell command", () => {

@@ -1,3 +1,4 @@
+import os from 'node:os';
 import path from 'node:path';
 import type { Disk } from './disk.js';
 
@@ -7,6 +8,8 @@ export const UNKNOWN = '\uE000';
 type Variables = Record<string, string | undefined>;
 
 export interface Options {
+  /** Whether the script is PowerShell, of which the plain cases are read. Its commands get no offsets. */
+  isPowerShell?: boolean;
   /** By default `.`, so that relative paths stay relative. */
   cwd?: string;
   /** The environment that it starts with. */
@@ -47,6 +50,8 @@ export interface Command {
   /** What is piped or redirected into it. */
   stdin?: string;
   cwd: string;
+  /** Whether the script goes on while it runs, after `&`. */
+  isBackground: boolean;
   span: Span;
   /** The program in whose script file or inline code it stands. */
   parent?: Command;
@@ -80,6 +85,7 @@ export interface ShellState extends Place {
   /** The variables that the script has put into the environment, or taken out of it. */
   exported: readonly string[];
   inheritsEnv: boolean;
+  isBackground?: boolean;
   /** `$0`, `$1` and so on. */
   positionals: string[];
   /** The folders that `popd` returns to. */
@@ -89,6 +95,10 @@ export interface ShellState extends Place {
 
 export function forkState(state: ShellState): ShellState {
   return { ...state, variables: { ...state.variables } };
+}
+
+export function homeOf({ variables, disk }: ShellState): string {
+  return variables.HOME ?? (disk ? os.homedir() : '~');
 }
 
 export function exportVariable(state: ShellState, name: string, value: string | undefined): void {

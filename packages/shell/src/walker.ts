@@ -8,13 +8,13 @@ import { runBuiltin } from './builtins.js';
 import { evaluateFind } from './find.js';
 import { launchOf } from './launchers.js';
 import { outputOf } from './output.js';
-import { exportVariable, forkState, locate, UNKNOWN } from './state.js';
+import { toBash } from './powershell.js';
+import { exportVariable, forkState, homeOf, locate, UNKNOWN } from './state.js';
 import type { Command, Effects, Gap, Options, Output, ShellState, Span, Write } from './state.js';
 import { expandList, expandQuoted, expandText, expandWord, type Expansion } from './words.js';
 import { writesOf } from './writers.js';
 
 const SHELL = /^(?:ba|z|da|k|a)?sh$/;
-const WINDOWS_SHELL = /^(?:cmd|powershell|pwsh)$/i;
 const DEEPEST_NESTING = 12;
 const MOST_ROUNDS = 1000;
 const MOST_COMMANDS = 20_000;
@@ -24,9 +24,19 @@ export function walk(command: string | readonly string[], options: Options): Eff
   const positionals = [UNKNOWN, ...args];
   const state = { cwd, disk, variables: { ...variables }, exported: [], inheritsEnv: true, positionals };
   const walker = new Walker(options);
-  if (typeof command === 'string') walker.source(command, state, undefined, true);
-  else walker.run([...command], state, undefined);
+  if (typeof command !== 'string') walker.run([...command], state, undefined);
+  else if (options.isPowerShell) walker.source(toBash(command), state, undefined);
+  else walker.source(command, state, undefined, true);
   return walker.effects;
+}
+
+/** What `cmd /c` or `pwsh -Command` runs, as bash. */
+function windowsScript(program: string, args: string[]): string | undefined {
+  if (!/^(?:cmd|powershell|pwsh)$/i.test(program)) return undefined;
+  const flag = args.findIndex((word) => /^(?:\/c|-c|-command)$/i.test(word));
+  if (flag === -1) return undefined;
+  const script = args.slice(flag + 1).join(' ');
+  return /^cmd$/i.test(program) ? script.replaceAll('\\', '/') : toBash(script);
 }
 
 /** Whether a `cd` in it may never happen. One that stands first, or after a plain command and `&&`, is taken to. */
@@ -92,7 +102,8 @@ class Walker {
         return this.command(node, state, input);
       case 'Statement': {
         const { cwd } = state;
-        const output = this.visit(node.command, node.background ? forkState(state) : state, input);
+        const own = node.background ? { ...forkState(state), isBackground: true } : state;
+        const output = this.visit(node.command, own, input);
         // After `cd missing; ...` the rest runs where it was.
         if (state.disk && !state.cwd.includes(UNKNOWN) && !this.isFolder(state.cwd)) state.cwd = cwd;
         if (state.cwd !== cwd && isConditional(node.command)) state.cwd = UNKNOWN;
@@ -226,16 +237,8 @@ class Walker {
     const record = (): Command => this.record([...launchers, ...words], state, input);
     const program = programName(first);
     if (SHELL.test(program)) return this.shell(args, forkState(state), input, record);
-    const flag = WINDOWS_SHELL.test(program) ? args.findIndex((word) => /^(?:\/c|-c|-command)$/i.test(word)) : -1;
-    if (flag !== -1)
-      return this.source(
-        args
-          .slice(flag + 1)
-          .join(' ')
-          .replaceAll('\\', '/'),
-        forkState(state),
-        input,
-      );
+    const script = windowsScript(program, args);
+    if (script !== undefined) return this.source(script, forkState(state), input);
 
     const command = record();
     if (first === 'source' || first === '.') return this.script(args, state);
@@ -250,6 +253,7 @@ class Walker {
     const surroundings = {
       input,
       disk: state.disk,
+      home: homeOf(state),
       locate: (file: string) => locate(state.cwd, file),
       isFolder: (file: string) => this.isFolder(locate(state.cwd, file)),
       madeText: (file: string) => this.madeFiles.get(path.resolve(state.cwd, file)),
@@ -263,9 +267,9 @@ class Walker {
   }
 
   private record(words: string[], state: ShellState, input: Output): Command {
-    const { cwd, inheritsEnv, parent } = state;
+    const { cwd, inheritsEnv, isBackground = false, parent } = state;
     const env = Object.fromEntries(state.exported.map((name) => [name, state.variables[name]]));
-    const command = { words, env, inheritsEnv, stdin: input?.join('\n'), cwd, span: this.span, parent };
+    const command = { words, env, inheritsEnv, stdin: input?.join('\n'), cwd, isBackground, span: this.span, parent };
     this.effects.commands.push(command);
     return command;
   }

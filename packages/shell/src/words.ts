@@ -1,10 +1,9 @@
-import os from 'node:os';
 import { expand as expandBraces } from 'brace-expansion';
 import picomatch from 'picomatch';
 import { forEachChild, type ParameterExpansionPart, type ParsedScript, type SyntaxNode } from 'unbash';
 import type { Word, WordPart } from 'unbash';
 import type { Disk } from './disk.js';
-import { locate, UNKNOWN, type Output, type Place, type ShellState } from './state.js';
+import { homeOf, locate, UNKNOWN, type Output, type Place, type ShellState } from './state.js';
 
 export interface Expansion {
   state: ShellState;
@@ -57,8 +56,7 @@ export function textMatcher(glob: string, nocase = false): (text: string) => boo
 function patternOf(word: Word, expansion: Expansion): string {
   const pattern = word.parts?.map((part) => partPattern(part, expansion, false)).join('') ?? escape(word.value);
   if (!word.text.startsWith('~')) return pattern;
-  const { variables, disk } = expansion.state;
-  return pattern.replace(/^~(?=$|\/)/, () => escape(variables.HOME ?? (disk ? os.homedir() : '~')));
+  return pattern.replace(/^~(?=$|\/)/, () => escape(homeOf(expansion.state)));
 }
 
 function partPattern(part: WordPart, expansion: Expansion, isQuoted: boolean): string {

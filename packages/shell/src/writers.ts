@@ -1,12 +1,14 @@
 import path from 'node:path';
 import { readArguments, type Arguments } from './arguments.js';
 import type { Disk } from './disk.js';
-import { filesWrittenBy, scriptsRunBy } from './inline-code.js';
+import { effectsOfCode } from './inline-code.js';
+import type { Syntax } from './snippet.js';
 import { UNKNOWN, type Output, type Reach, type Write } from './state.js';
 
 export interface Surroundings {
   input: Output;
   disk: Disk | undefined;
+  home: string;
   locate: (file: string) => string;
   isFolder: (file: string) => boolean;
   /** The text of a file that the command itself has written. */
@@ -103,24 +105,26 @@ const sed = writer('e expression f file l', (args) => {
 
 const awk = writer('i include v F f', (args) =>
   contents([
-    ...filesWrittenBy(args.operands[0] ?? ''),
+    ...effectsOfCode(args.operands[0] ?? '', 'awk').files,
     ...(args.values('i', 'include').includes('inplace') ? args.operands : []),
   ]),
 );
 
-function interpreter(codeOptions: string): Writer {
-  return writer(codeOptions, (args, { input, madeText, follow }) => {
-    const given = [...args.values(...codeOptions.split(' ')), ...args.operands.slice(0, 1)];
-    const readsInput = given.every((word) => word === '-');
-    const code = (readsInput ? (input ?? []) : given.map((word) => madeText(word) ?? word)).join('\n');
-    scriptsRunBy(code).forEach(follow);
-    return contents(filesWrittenBy(code));
+function interpreter(syntax: Syntax, codeOptions: string): Writer {
+  return writer(codeOptions, (args, { input, home, madeText, follow }) => {
+    const inline = args.values(...codeOptions.split(' '));
+    const [file = '-'] = args.operands;
+    // An operand that is no file may be code, as after `node -p` or `deno eval`.
+    const code = (inline.length > 0 ? inline : file === '-' ? (input ?? []) : [madeText(file) ?? file]).join('\n');
+    const { files, scripts } = effectsOfCode(code, syntax);
+    scripts.forEach(follow);
+    return contents(files.map((written) => written.replace(/^~(?=\/)/, () => home)));
   });
 }
 
 /** Perl and Ruby run code too, and with -i they rewrite their operands. */
 const streamEditor: Writer = (words, surroundings) => [
-  ...interpreter('e E')(words, surroundings),
+  ...interpreter('perl', 'e E')(words, surroundings),
   ...(words.some((word) => /^-[0-9alnpsw]*i/.test(word)) ? everyOperand('e E')(words, surroundings) : []),
 ];
 
@@ -233,10 +237,10 @@ const WRITERS: Record<string, Writer> = {
   'sed gsed': sed,
   'awk gawk mawk': awk,
   'perl ruby': streamEditor,
-  'python pypy py': interpreter('c'),
-  'node nodejs bun tsx': interpreter('e eval print'),
-  deno: (args, surroundings) => interpreter('e')(args.slice(1), surroundings),
-  php: interpreter('r'),
+  'python pypy py': interpreter('python', 'c'),
+  'node nodejs bun tsx': interpreter('javascript', 'e eval print'),
+  deno: (args, surroundings) => interpreter('javascript', 'e')(args.slice(1), surroundings),
+  php: interpreter('php', 'r'),
   dd: (args) => contents(args.flatMap((arg) => /^of=(.+)/s.exec(arg)?.[1] ?? [])),
   'sort curl iconv pandoc shuf': outputOption('o output'),
   wget,
