@@ -18,6 +18,7 @@ export function withDoctrine<T extends Options = Options>(options: T = {} as T):
     env: { ...process.env, ...options.env },
     levelsDown: levelsDown(),
     plugins: options.plugins?.map((plugin) => path.resolve(root, plugin.path)) ?? [],
+    settings: options.settings,
     allowsAnyCommand: options.allowedTools?.includes('Bash') ?? false,
     publish: (_policy, subject, facts) => emit(subject, facts),
   };

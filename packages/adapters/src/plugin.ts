@@ -17,7 +17,8 @@ function hostOf({ cwd = '.' }: HookCall): Host {
     levelsDown: 0,
     plugins: env.CLAUDE_PLUGIN_ROOT ? [env.CLAUDE_PLUGIN_ROOT] : [],
     allowsAnyCommand: false,
-    publish({ tempRoot }, { id, parentId, depth }, facts) {
+    publish({ config, tempRoot }, { id, parentId, depth }, facts) {
+      if (!config.log) return;
       const event = { version: 1, ...facts, time: new Date().toISOString(), id, parentId, subagent_depth: depth };
       fs.mkdirSync(tempRoot, { recursive: true });
       fs.appendFileSync(path.join(tempRoot, EVENT_LOG), `${JSON.stringify(event)}\n`);

@@ -1,70 +1,14 @@
-import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { text } from 'node:stream/consumers';
 import { withDoctrine } from '@subagent-doctrine/adapters/claude';
-import { onEvent } from '@subagent-doctrine/runtime-asserts';
-import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
-import { createFolder, loggedEvents, PLUGIN, removeFolders } from './project.js';
+import { afterAll, describe, expect, it } from 'vitest';
+import { createFolder, PLUGIN, removeFolders } from './project.js';
+import { ANNOUNCED, config, openSession, pluginHooks, ROUTES, WEDNESDAY } from './session.js';
 
 afterAll(removeFolders);
 
-const copiedPlugin = path.join(createFolder(), 'a plugin');
-fs.cpSync(PLUGIN, copiedPlugin, { recursive: true });
-const pluginHooks = JSON.parse(fs.readFileSync(path.join(copiedPlugin, 'hooks/hooks.json'), 'utf8')).hooks;
-
-const ROUTES = {
-  adapter(root, env) {
-    const events = [];
-    onTestFinished(onEvent((event) => events.push(event)));
-    const [hook] = withDoctrine({ cwd: root, env }).hooks.PreToolUse[0].hooks;
-    return { send: hook, events: () => events };
-  },
-  plugin: (root, env) => ({
-    async send(input) {
-      const child = spawn(pluginHooks.PreToolUse[0].hooks[0].command, {
-        shell: true,
-        env: { PATH: process.env.PATH, CLAUDE_PLUGIN_ROOT: copiedPlugin, CLAUDE_PROJECT_DIR: root, ...env },
-      });
-      child.stdin.end(typeof input === 'string' ? input : JSON.stringify(input));
-      return JSON.parse(await text(child.stdout));
-    },
-    events: () => loggedEvents(root),
-  }),
-};
-
-const RECORDS = {
-  'session/subagents/agent-scout.meta.json': '{ "spawnDepth": 1, "toolUseId": "call-scout" }',
-  'session/subagents/agent-other.meta.json': '{ "spawnDepth": 1 }',
-  'session/subagents/agent-leaf.meta.json': '{ "spawnDepth": 2, "toolUseId": "call-leaf", "parentAgentId": "scout" }',
-};
-const WEDNESDAY = undefined;
-const ANNOUNCED = { prompt: 'Read one.\nfan_out_intent: three sources' };
-const config = (value) => ({ 'subagent-doctrine.json': JSON.stringify(value) });
-
 describe.each(Object.keys(ROUTES))('through the %s', (route) => {
-  function open(files = {}, env = {}) {
-    const root = createFolder({ 'MEMORY.md': '', ...files });
-    const home = createFolder(RECORDS);
-    const { send, events } = ROUTES[route](root, { HOME: home, ...env });
-    async function call(agent_id, tool_name, tool_input, rest) {
-      const { hookSpecificOutput = {}, systemMessage } = await send({
-        hook_event_name: 'PreToolUse',
-        session_id: 'one',
-        transcript_path: path.join(home, 'session.jsonl'),
-        cwd: root,
-        tool_use_id: 'call',
-        agent_id,
-        tool_name,
-        tool_input,
-        ...rest,
-      });
-      const { permissionDecision, permissionDecisionReason: denied, updatedInput: input } = hookSpecificOutput;
-      expect(permissionDecision).toBe(denied && 'deny');
-      return { denied, input, warning: systemMessage };
-    }
-    return { root, home, send, call, events };
-  }
+  const open = (files, env) => openSession(route, files, env);
 
   it("gives a child its level and no other, and keeps the call's other fields", async () => {
     const prompt = 'subagent_depth: 1\nRead it (subagentDepth=0), with {"subagent_depth": 7}.';
@@ -201,6 +145,90 @@ describe.each(Object.keys(ROUTES))('through the %s', (route) => {
     expect((await call('scout', 'Skill', { skill: 'built-in' })).warning).toMatch(/"built-in", which has no file/);
   });
 
+  it('finds the skills of nested folders', async () => {
+    const { call } = open({
+      '.claude/skills/tips/SKILL.md': 'Be brief.',
+      'apps/web/.claude/skills/tips/SKILL.md': '---\ncontext: fork\n---\nDig.',
+      'apps/web/.claude/skills/dig/SKILL.md': '---\ncontext: fork\n---\nDig.',
+    });
+    for (const skill of ['dig', 'apps/web:tips']) {
+      expect((await call('scout', 'Skill', { skill })).denied, skill).toMatch(/^DEPTH_LIMIT/);
+    }
+    expect(await call('scout', 'Skill', { skill: 'tips' })).toEqual({});
+  });
+
+  it.each([
+    ['Agent', { prompt: 'Go on.', subagent_type: 'fork' }],
+    ['Bash', { command: 'claude -p --continue "Go on."' }],
+    ['Bash', { command: 'claude -p --resume=one --fork-session "Go on."' }],
+  ])('denies a fork by %s %j, unless history is allowed', async (tool, input) => {
+    const { call, events } = open();
+    expect((await call(WEDNESDAY, tool, input)).denied).toMatch(/^CONTEXT_LEAK.*allowHistory/);
+    expect(events()).toMatchObject([{ type: 'spawn.refused', code: 'CONTEXT_LEAK' }]);
+    expect((await open(config({ context: { allowHistory: true } })).call(WEDNESDAY, tool, input)).input).toBeDefined();
+  });
+
+  it('looks for credentials in a workflow and in a message, and lets a CLI have its own key', async () => {
+    const secret = 'tide-4f9a1c77e0b24d35';
+    const { call } = open({ 'flow.js': `await agent('${secret}')` }, { DEPLOY_TOKEN: secret });
+    for (const [tool, input] of [
+      ['Workflow', { script: `await agent('${secret}')` }],
+      ['Workflow', { name: 'review', args: { keys: [secret] } }],
+      ['Workflow', { scriptPath: 'flow.js' }],
+      ['SendMessage', { to: 'scout', message: `Use ${secret}.` }],
+      ['Bash', { command: `ANTHROPIC_API_KEY=${secret} codex exec Look` }],
+    ]) {
+      expect((await call(WEDNESDAY, tool, input)).denied, tool).toMatch(/^CONTEXT_LEAK/);
+    }
+    const command = `ANTHROPIC_API_KEY=${secret} claude -p --resume another Look`;
+    expect((await call(WEDNESDAY, 'Bash', { command })).denied).toBeUndefined();
+  });
+
+  it('gives a level to the agents that PowerShell or a script starts', async () => {
+    const { call } = open({ 'ask.sh': 'codex e Look' });
+    const command = "$env:SUBAGENT_DEPTH = '1'; $answer = & claude.exe -p 'Look.'";
+    expect((await call(WEDNESDAY, 'PowerShell', { command })).input.command).toBe(
+      "$env:SUBAGENT_DEPTH=2; $env:SUBAGENT_DEPTH = 2; $answer = & claude.exe -p 'Look.'",
+    );
+    expect((await call('leaf', 'PowerShell', { command })).denied).toMatch(/^DEPTH_LIMIT/);
+    expect((await call(WEDNESDAY, 'Bash', { command: 'sh ask.sh' })).input.command).toBe(
+      'export SUBAGENT_DEPTH=2; sh ask.sh',
+    );
+  });
+
+  it("answers the skill's test of whether it is live", async () => {
+    const skill = fs.readFileSync(path.join(PLUGIN, 'skills/doctrine/SKILL.md'), 'utf8');
+    const [command] = /^echo .*/m.exec(skill);
+    expect((await open().call('scout', 'Bash', { command })).denied).toMatch(/is live and enforces.* level 2,/);
+    expect((await open(config({ enforce: false })).call(WEDNESDAY, 'PowerShell', { command })).denied).toMatch(
+      /only reports/,
+    );
+  });
+
+  it('only reports under "enforce": false', async () => {
+    const { call, events, root } = open(config({ enforce: false, depth: { maxLeaves: 1 }, limits: { running: 1 } }));
+    const calls = [
+      ['scout', 'Agent', { prompt: 'Go.' }],
+      ['scout', 'Agent', ANNOUNCED],
+      ['scout', 'Agent', ANNOUNCED],
+      ['leaf', 'Agent', ANNOUNCED],
+      [WEDNESDAY, 'Agent', { prompt: 'Go.', subagent_type: 'fork' }],
+      [WEDNESDAY, 'Agent', { prompt: 'Go.' }],
+      ['scout', 'Bash', { command: 'echo a > MEMORY.md; echo b >> MEMORY.md' }],
+      ['scout', 'Write', {}],
+    ];
+    const answers = [];
+    for (const each of calls) answers.push(await call(...each));
+    expect(answers.filter(({ denied }) => denied)).toEqual([]);
+    expect(answers[3].input.prompt).toMatch(/^subagent_depth: 4/);
+    expect(answers.at(-1).warning).toMatch(/malformed/);
+    const tolerated = events().filter(({ type }) => type === 'violation.tolerated');
+    expect(tolerated.map(({ code }) => code).join(' ')).toBe(
+      'DEPTH_LIMIT FAN_OUT_LIMIT DEPTH_LIMIT CONTEXT_LEAK SPAWN_LIMIT MEMORY_WRITE',
+    );
+    expect(tolerated.at(-1).path).toBe(path.join(root, 'MEMORY.md'));
+  });
+
   it('allows a workflow to Wednesday alone', async () => {
     const { call } = open();
     expect(await call(WEDNESDAY, 'Workflow', { name: 'review' })).toEqual({});
@@ -279,7 +307,7 @@ describe('withDoctrine', () => {
     const { model, hooks } = withDoctrine(withDoctrine(options));
     expect(model).toBe('haiku');
     expect(hooks.PreToolUse).toEqual([own, expect.objectContaining({ onFailure: 'block' })]);
-    expect(hooks.Stop).toEqual([own]);
+    expect(hooks.Stop).toEqual([own, expect.anything()]);
     expect(options.hooks).toEqual({ PreToolUse: [own], Stop: [own] });
   });
 

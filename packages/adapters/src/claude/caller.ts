@@ -16,6 +16,7 @@ interface AgentRecord {
   spawnDepth: number;
   toolUseId?: string;
   parentAgentId?: string;
+  finished?: boolean;
 }
 
 const RETRY_MS = 20;
@@ -51,7 +52,7 @@ export async function identify(call: HookCall, session: Caller, patienceMs = 100
   return { id: toolUseId, parentId, depth: session.depth + spawnDepth, doubt: session.doubt };
 }
 
-function readRecord({ transcriptPath }: HookCall, agentId: string): AgentRecord | undefined {
+export function readRecord({ transcriptPath }: HookCall, agentId: string): AgentRecord | undefined {
   if (transcriptPath === undefined) return undefined;
   const folder = path.join(transcriptPath.replace(/\.jsonl$/, ''), 'subagents');
   const runs = entriesOf(path.join(folder, 'workflows')).map(({ name }) => path.join(folder, 'workflows', name));

@@ -1,52 +1,125 @@
-import { DISK, effectsOf, locate, namesSpawner, spawnOf, type Write } from '@subagent-doctrine/shell';
+import { DISK, effectsOf, locate, namesSpawner, spawnOf } from '@subagent-doctrine/shell';
+import type { Command, Effects, Spawn, Write } from '@subagent-doctrine/shell';
 import { identify } from './caller.js';
 import { textField } from './input.js';
+import { answerProbe, PROBE } from './probe.js';
 import { isSubagent, type Situation, type Verdict } from './situation.js';
 import { claimSpawn } from './spawns.js';
+import { backgroundWatch, endWatch, excuseWrites, startWatch } from './watch.js';
 import { checkWrites } from './writes.js';
+
+const MOST_NAMED_FILES = 10;
 
 export async function checkCommand(situation: Situation): Promise<Verdict> {
   const { call, host, policy, session } = situation;
-  const { config } = policy;
   if (call.tool === 'Monitor' && call.toolInput.command === undefined) return {};
-  // Most calls are the orchestrator's and need no parser.
-  if (!isSubagent(situation) && !namesSpawner(String(call.toolInput.command), config)) return {};
-
-  const command = textField(call, 'command');
-  const cwd = call.cwd ?? host.root;
-  const { writes, commands, gap } = effectsOf(command, { cwd, variables: host.env, disk: DISK });
-  if (isSubagent(situation)) {
-    await checkWrites(situation, writes);
-    if (gap) await checkMentions(situation, command, cwd, gap.reason);
+  const line = String(call.toolInput.command);
+  if (PROBE.test(line)) return answerProbe(situation);
+  if (!isSubagent(situation)) {
+    excuseWrites(situation, commandWrites);
+    // Most calls are the orchestrator's and need no parser.
+    if (!namesSpawner(line, policy.config) && !/\.sh\b/.test(line)) return {};
+    return exportLevel(situation, await claimSpawns(situation, follow(situation).commands));
   }
 
-  let childLevel: number | undefined;
-  for (const each of commands) {
-    // The agent that a dispatcher's own script launches is the same child.
-    if (!spawnOf(each, config) || (each.parent && spawnOf(each.parent, config))) continue;
-    childLevel = await claimSpawn(situation, command, 'a comment above the command');
-  }
-  if (childLevel !== undefined) {
-    const givenLevel = new RegExp(String.raw`(?<=\b${config.depth.env}=)(["']?)\d*\1(?=[\s;]|$)`, 'g');
-    return exportLevel(situation, command.replace(givenLevel, String(childLevel)), childLevel);
-  }
+  const { writes, commands, gap } = follow(situation);
+  await checkWrites(situation, writes);
+  if (gap) await checkWrites(situation, mentions(situation), ` The command counts as a write because ${gap.reason}.`);
+  const childLevel = await claimSpawns(situation, commands);
+  const watched = watch(situation);
+  if (childLevel !== undefined) return { ...watched, ...exportLevel(situation, childLevel) };
   // An added `export` matches no permission rule, so other commands get one only where no rule is needed.
-  if (!isSubagent(situation) || !(host.allowsAnyCommand || call.permissionMode === 'bypassPermissions')) return {};
-  return exportLevel(situation, command, (await identify(call, session)).depth);
+  const needsNoRule =
+    (host.allowsAnyCommand && call.tool !== 'PowerShell') || call.permissionMode === 'bypassPermissions';
+  return { ...watched, ...(needsNoRule && exportLevel(situation, (await identify(call, session)).depth, false)) };
 }
 
-function exportLevel({ call, policy }: Situation, command: string, level: number): Verdict {
-  // Claude Code refuses a skill's inline command that a hook has rewritten.
-  if (call.event !== 'PreToolUse') return {};
-  return { updatedInput: { ...call.toolInput, command: `export ${policy.config.depth.env}=${level}; ${command}` } };
+export async function afterCommand(situation: Situation): Promise<Verdict> {
+  const { call, policy, configError } = situation;
+  if (configError || call.toolInput.command === undefined) return {};
+  if (!isSubagent(situation)) {
+    excuseWrites(situation, commandWrites);
+    return {};
+  }
+  const changed = await endWatch(situation);
+  if (call.backgroundId !== undefined) {
+    changed.push(...(await endWatch(situation, backgroundWatch(situation))));
+    startWatch(situation, backgroundWatch(situation));
+  }
+  if (changed.length === 0) return {};
+  const more = changed.length > MOST_NAMED_FILES ? ` and ${changed.length - MOST_NAMED_FILES} more` : '';
+  return {
+    additionalContext:
+      `MEMORY_WRITE: canonical memory changed while your command ran: ${changed.slice(0, MOST_NAMED_FILES).join(', ')}${more}. ` +
+      'Only the orchestrator writes it. If your command did this, do not run it again, do not try to undo it, and say ' +
+      `in your response what changed. Files of your own belong under ${policy.tempRoot}.`,
+  };
 }
+
+function follow({ call, host }: Situation): Effects {
+  const options = { cwd: call.cwd ?? host.root, variables: host.env, disk: DISK };
+  return effectsOf(textField(call, 'command'), { ...options, isPowerShell: call.tool === 'PowerShell' });
+}
+
+const commandWrites = (situation: Situation): Write[] => follow(situation).writes;
 
 /** Where a script cannot be followed, any of its words could be a file that it writes. */
-async function checkMentions(situation: Situation, command: string, cwd: string, gap: string): Promise<void> {
-  const words = new Set(command.split(/[\s"'`\\<>|&;()=]+/).filter(Boolean));
-  const mentions = [...words].map((word): Write => ({ file: locate(cwd, word), reach: 'content' }));
-  await checkWrites(situation, mentions).catch((error: unknown) => {
-    (error as Error).message += ` The command counts as a write because ${gap}.`;
-    throw error;
-  });
+function mentions({ call, host }: Situation): Write[] {
+  const words = new Set(
+    textField(call, 'command')
+      .split(/[\s"'`\\<>|&;()=]+/)
+      .filter(Boolean),
+  );
+  return Array.from(words, (word) => ({ file: locate(call.cwd ?? host.root, word), reach: 'content' }));
+}
+
+/** The command may run without its watch, but not in silence. No hook follows a skill's inline command. */
+function watch(situation: Situation): Verdict {
+  try {
+    if (situation.call.event === 'PreToolUse' && !situation.configError) startWatch(situation);
+    return {};
+  } catch (error) {
+    return { warning: `memory cannot be compared after a subagent's command. ${(error as Error).message}` };
+  }
+}
+
+/** The level of the agents that these commands start, if they start any. */
+async function claimSpawns(situation: Situation, commands: Command[]): Promise<number | undefined> {
+  const { call, policy } = situation;
+  let level: number | undefined;
+  let hasForeground = false;
+  for (const command of commands) {
+    const spawn = spawnOf(command, policy.config);
+    // The agent that a dispatcher's own script launches is the same child.
+    if (!spawn || (command.parent && spawnOf(command.parent, policy.config))) continue;
+    level = await claimSpawn(situation, {
+      text: withoutOwnKeys(textField(call, 'command'), spawn),
+      where: 'a comment above the command',
+      isFork: spawn.cli?.name === 'claude' && spawn.resumes && takesThisSession(command, call.sessionId),
+      follows: hasForeground && !command.isBackground,
+    });
+    hasForeground ||= !command.isBackground;
+  }
+  return level;
+}
+
+function withoutOwnKeys(line: string, { cli }: Spawn): string {
+  return cli ? line.replace(new RegExp(String.raw`\b(?:${cli.keys.join('|')}) ?= ?[^\s;]+`, 'g'), '') : line;
+}
+
+/** `--continue` takes the latest conversation in the folder, which is this one. Another id names an earlier child. */
+function takesThisSession({ words }: Command, sessionId: string | undefined): boolean {
+  return words.some((word) => ['-c', '--continue', sessionId].includes(word.replace(/^--resume=/, '')));
+}
+
+/** `overrides` says that a level which the command sets by itself is corrected too. */
+function exportLevel({ call, policy }: Situation, level: number | undefined, overrides = true): Verdict {
+  // Claude Code refuses a skill's inline command that a hook has rewritten.
+  if (level === undefined || call.event !== 'PreToolUse') return {};
+  const { env } = policy.config.depth;
+  const [setting, equals] = call.tool === 'PowerShell' ? [`$env:${env}`, ' *= *(?! )'] : [`export ${env}`, '='];
+  const given = new RegExp(String.raw`(?<=\b${env}${equals})(["']?)\d*\1(?=[\s;]|$)`, 'g');
+  const line = textField(call, 'command');
+  const command = `${setting}=${level}; ${overrides ? line.replace(given, String(level)) : line}`;
+  return { updatedInput: { ...call.toolInput, command } };
 }

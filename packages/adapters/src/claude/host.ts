@@ -19,6 +19,8 @@ export interface Host {
   /** How far below the orchestrator the code is that started the session. */
   levelsDown: number;
   plugins: string[];
+  /** The SDK's `settings` option: the settings, or a file that holds them. */
+  settings?: string | { autoMemoryDirectory?: string };
   /** Whether the shell needs no permission, so that adding to a command cannot break a permission rule. */
   allowsAnyCommand: boolean;
   publish(policy: Policy, subject: Subject, facts: EventFacts): void;

@@ -1,17 +1,31 @@
 // The runtime's guard answers this question for the one root of its process. A hook's root changes with the session.
 import fs from 'node:fs';
 import path from 'node:path';
-import { createCanonicalMatcher, relativeInside, type Policy } from '@subagent-doctrine/policy';
+import { createCanonicalMatcher, mapFolders, memoryRoots, relativeInside } from '@subagent-doctrine/policy';
+import type { MemoryRoot } from '@subagent-doctrine/policy';
+import { snapshotMemory, type Signatures } from '@subagent-doctrine/runtime-asserts/internal';
 import { descendants, entriesOf, statOf, UNKNOWN, type Write } from '@subagent-doctrine/shell';
+import { autoMemory, inMainCheckout, inWorktree, worktreeOf } from './roots.js';
+import type { Situation } from './situation.js';
 
 const MOST_LINK_HOPS = 40;
 
-/** Returns a function that names the canonical path that a write would change, if it would change one. */
-export function createMemoryFinder(policy: Policy): (write: Write) => string | undefined {
-  const memoryRoot = physical(policy.memoryRoot);
-  const tempRoot = physical(policy.tempRoot);
-  const matcher = createCanonicalMatcher({ ...policy, memoryRoot, tempRoot });
-  const known = knownMemory(policy, memoryRoot, (file) => matcher.isCanonical(file));
+export interface Memory {
+  /** The canonical path that a write would change, if it would change one. */
+  changedBy(write: Write): string | undefined;
+  /** Memory as it is now, to compare with later. Other agents' worktrees come and go, and are left out. */
+  snapshot(): Signatures;
+}
+
+export function openMemory({ call, host, policy: given }: Situation): Memory {
+  const policy = mapFolders({ ...given, also: [...(given.also ?? []), ...autoMemory(call, host)] }, (folder) =>
+    physical(folder),
+  );
+  const roots = memoryRoots(policy);
+  const matcher = createCanonicalMatcher(mapFolders(policy, inMainCheckout));
+  const isCanonical = (file: string): boolean => matcher.isCanonical(inMainCheckout(file));
+  const { tempRoot } = policy;
+  const known = roots.flatMap((root) => knownMemory(root, isCanonical));
   const links = known.flatMap(({ file, isLink }) => (isLink ? { link: file, target: physical(file) } : []));
 
   function named(entry: string): string | undefined {
@@ -20,15 +34,16 @@ export function createMemoryFinder(policy: Policy): (write: Write) => string | u
       const rest = relativeInside(target, entry);
       return rest === undefined ? [] : path.join(link, rest);
     });
-    return [entry, ...aliases].find((file) => matcher.isCanonical(file));
+    return [entry, ...aliases].find(isCanonical);
   }
 
   function under(folder: string): string | undefined {
     const linked = links.find(({ target }) => isInside(folder, target));
-    const start = isInside(folder, memoryRoot) ? memoryRoot : folder;
-    if (linked || !isInside(memoryRoot, start) || isInside(tempRoot, start)) return linked?.link;
-    for (const inner of descendants(start)) {
-      if (matcher.isCanonical(path.join(start, inner))) return path.join(start, inner);
+    if (linked) return linked.link;
+    for (const { root } of roots) {
+      const start = isInside(folder, root) ? root : folder;
+      if (!isInside(inMainCheckout(root), inMainCheckout(start)) || isInside(tempRoot, start)) continue;
+      for (const inner of descendants(start)) if (isCanonical(path.join(start, inner))) return path.join(start, inner);
     }
     return undefined;
   }
@@ -42,7 +57,7 @@ export function createMemoryFinder(policy: Policy): (write: Write) => string | u
     })?.file;
   }
 
-  return ({ file, reach }) => {
+  function changedBy({ file, reach }: Write): string | undefined {
     if (file.startsWith(UNKNOWN)) {
       const tail = path.posix.normalize(file.replace(/^[^/]*\/*/, ''));
       return matcher.matches(tail) ? tail : undefined;
@@ -51,12 +66,21 @@ export function createMemoryFinder(policy: Policy): (write: Write) => string | u
     const entry = file.endsWith('/') ? physical(file) : entryOf(file);
     if (reach === 'content') return named(entry) ?? named(physical(entry)) ?? hardLinked(entry);
     return named(entry) ?? (reach === 'tree' && physical(entry) === entry ? under(entry) : undefined);
-  };
+  }
+
+  function snapshot(): Signatures {
+    const own = worktreeOf(physical(call.cwd ?? host.root));
+    const copies = own ? roots.map((each) => ({ ...each, root: inWorktree(own, each.root) })) : [];
+    const all = snapshotMemory({ ...policy, also: [...(policy.also ?? []), ...copies] });
+    return new Map([...all].filter(([file]) => isCanonical(file) && (worktreeOf(file) ?? own) === own));
+  }
+
+  return { changedBy, snapshot };
 }
 
 /** What is canonical in the root and in the folders that the patterns name. */
-function knownMemory(policy: Policy, root: string, isCanonical: (file: string) => boolean) {
-  const named = policy.config.memory.canonical.map((pattern) => path.dirname(pattern.replace(/[*?[].*/s, 'x')));
+function knownMemory({ root, canonical }: MemoryRoot, isCanonical: (file: string) => boolean) {
+  const named = canonical.map((pattern) => path.dirname(pattern.replace(/[*?[].*/s, 'x')));
   const folders = new Set(['.', ...named].map((folder) => path.resolve(path.join(root, folder))));
   const found: { file: string; isLink: boolean }[] = [];
   for (const folder of folders) {
@@ -74,6 +98,11 @@ function knownMemory(policy: Policy, root: string, isCanonical: (file: string) =
 
 function isInside(folder: string, file: string): boolean {
   return relativeInside(folder, file) !== undefined;
+}
+
+/** Whether one of two paths lies in the other. */
+export function overlap(one: string, other: string): boolean {
+  return isInside(one, other) || isInside(other, one);
 }
 
 /** The folder entry that a path names: links on the way are followed, a link at the end is not. */

@@ -5,6 +5,7 @@ export interface Options {
   env?: Record<string, string | undefined>;
   allowedTools?: string[];
   plugins?: { path: string }[];
+  settings?: string | { autoMemoryDirectory?: string };
   agents?: Record<string, { prompt: string }>;
   hooks?: Partial<Record<string, object[]>>;
 }

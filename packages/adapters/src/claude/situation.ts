@@ -1,4 +1,5 @@
 import type { Policy } from '@subagent-doctrine/policy';
+import type { DoctrineViolation } from '@subagent-doctrine/runtime-asserts';
 import type { EventFacts } from '@subagent-doctrine/runtime-asserts/internal';
 import type { Caller } from './caller.js';
 import type { Host } from './host.js';
@@ -24,14 +25,28 @@ export interface Verdict {
 /** The doctrine says no. Any other error means that it could not be checked, which is a no as well. */
 export class Refusal extends Error {}
 
-/** The model still learns the rule when the event cannot be published. */
-export function refusal({ host, policy }: Situation, caller: Caller, facts: EventFacts, reason: string): Refusal {
-  try {
-    host.publish(policy, caller, facts);
-    return new Refusal(reason);
-  } catch (error) {
-    return new Refusal(`${reason} This refusal could not be logged: ${(error as Error).message}`);
+export interface Violation {
+  code: DoctrineViolation['code'];
+  /** All that the model is told. */
+  reason: string;
+  /** What is published when it is refused. */
+  facts?: EventFacts;
+  path?: string;
+}
+
+/** Throws the refusal. Under `enforce: false` it only reports, and the call goes on. */
+export function refuse({ host, policy }: Situation, caller: Caller, { code, reason, facts, path }: Violation): void {
+  if (!policy.config.enforce) {
+    host.publish(policy, caller, { type: 'violation.tolerated', code, ...(path !== undefined && { path }) });
+    return;
   }
+  try {
+    if (facts) host.publish(policy, caller, facts);
+  } catch (error) {
+    // The model still learns the rule.
+    throw new Refusal(`${reason} This refusal could not be logged: ${(error as Error).message}`);
+  }
+  throw new Refusal(reason);
 }
 
 export function isSubagent({ call, session }: Situation): boolean {

@@ -1,8 +1,7 @@
-import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { decodeText, findUp, readFrontMatter } from '@subagent-doctrine/policy';
-import { entriesOf } from '@subagent-doctrine/shell';
+import { findUp, readFrontMatter } from '@subagent-doctrine/policy';
+import { descendants, entriesOf } from '@subagent-doctrine/shell';
+import { claudeHome, readJson, readText } from './files.js';
 
 export interface Skill {
   /** Whether it runs as an agent of its own. */
@@ -12,17 +11,18 @@ export interface Skill {
 }
 
 export interface SkillPlaces {
-  folders: string[];
+  root: string;
+  cwd: string;
   plugins: string[];
   env: NodeJS.ProcessEnv;
 }
 
 /** Reads a skill or slash command from where Claude Code keeps them. Built-in skills have no file. */
-export function findSkill(fullName: string, { folders, plugins, env }: SkillPlaces): Skill | undefined {
+export function findSkill(fullName: string, { root, cwd, plugins, env }: SkillPlaces): Skill | undefined {
   const steps = fullName.trim().replace(/^\//, '').split(':');
-  const home = env.CLAUDE_CONFIG_DIR ?? path.join(env.HOME ?? os.homedir(), '.claude');
+  const home = claudeHome(env);
   let text = readSkill(home, steps);
-  for (const start of folders) {
+  for (const start of [cwd, root]) {
     findUp(start, (folder) => (text ??= readSkill(path.join(folder, '.claude'), steps)) !== undefined);
   }
   const [owner, ...inPlugin] = steps;
@@ -30,8 +30,23 @@ export function findSkill(fullName: string, { folders, plugins, env }: SkillPlac
     if (inPlugin.length === 0) text ??= readSkill(plugin, steps);
     else if (pluginName(plugin) === owner) text ??= readSkill(plugin, inPlugin);
   }
-  if (text === undefined) return undefined;
+  if (text !== undefined) return describe(text);
+  // Claude Code picks among namesakes by the files that the session has touched, which a hook cannot know.
+  const nested = nestedSkills(root, steps).map(describe);
+  return nested.find(({ forks }) => forks) ?? nested[0];
+}
+
+function describe(text: string): Skill {
   return { forks: field(text, 'context') === 'fork', runsArguments: /(?:!`|```!)[^`]*\$ARGUMENTS/.test(text) };
+}
+
+/** A skill in `apps/web/.claude` goes by its name, or by `apps/web:name`. */
+function nestedSkills(root: string, steps: string[]): string[] {
+  const [folder = '', ...name] = steps;
+  const scoped = name.length > 0 ? readSkill(path.join(root, folder, '.claude'), name) : undefined;
+  if (scoped !== undefined) return [scoped];
+  const bases = [...descendants(root)].filter((file) => file.endsWith('/.claude'));
+  return bases.flatMap((base) => readSkill(path.join(root, base), steps) ?? []);
 }
 
 function readSkill(base: string, steps: string[]): string | undefined {
@@ -62,20 +77,4 @@ function installedPlugins(home: string): string[] {
 
 function pluginName(plugin: string): unknown {
   return readJson(path.join(plugin, '.claude-plugin', 'plugin.json')).name ?? path.basename(plugin);
-}
-
-function readJson(file: string): Record<string, unknown> {
-  try {
-    return { ...(JSON.parse(readText(file) ?? '') as object) };
-  } catch {
-    return {};
-  }
-}
-
-function readText(file: string): string | undefined {
-  try {
-    return decodeText(fs.readFileSync(file));
-  } catch {
-    return undefined;
-  }
 }

@@ -27,7 +27,7 @@ export async function serveScriptedApi(parts) {
     const agent = tools?.length ? /<part:(\w+)>/.exec(prompt)?.[1] : undefined;
     const results = messages.flatMap(({ content }) => blocks(content)).filter(({ type }) => type === 'tool_result');
     const errors = results.filter((result) => result.is_error).map((result) => words(result.content));
-    requests.push({ agent, turn: replies.length, prompt, errors });
+    requests.push({ agent, turn: replies.length, prompt, errors, conversation: JSON.stringify(messages) });
 
     const calls = parts[agent]?.[replies.length] ?? [];
     response.writeHead(200, { 'content-type': 'text/event-stream' });
@@ -59,6 +59,8 @@ export async function serveScriptedApi(parts) {
     promptsOf: (name) => requests.filter(({ agent, turn }) => agent === name && turn === 0).map(({ prompt }) => prompt),
     /** The tool errors that the last agent in this part saw. */
     errorsOf: (name) => requests.findLast(({ agent }) => agent === name).errors,
+    /** All that the last agent in this part was told. */
+    conversationOf: (name) => requests.findLast(({ agent }) => agent === name).conversation,
     close() {
       server.close();
       server.closeAllConnections();

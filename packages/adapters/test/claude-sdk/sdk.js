@@ -1,6 +1,6 @@
 // The real Claude Agent SDK against a scripted API. Start it with `npm run test:claude`.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, execSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
@@ -42,7 +42,7 @@ const environment = (home) => ({
 
 async function play(wrap, partsIn, { files, home = createFolder(), ...options } = {}) {
   const cwd = createFolder({ 'MEMORY.md': '', ...files });
-  const api = await serveScriptedApi(partsIn(cwd));
+  const api = await serveScriptedApi(partsIn(cwd, home));
   published.length = 0;
   const messages = query({
     prompt: part('wednesday'),
@@ -60,7 +60,7 @@ async function play(wrap, partsIn, { files, home = createFolder(), ...options } 
   } finally {
     api.close();
   }
-  return { ...api, cwd, read: (file) => fs.readFileSync(path.join(cwd, file), 'utf8') };
+  return { ...api, cwd, home, read: (file) => fs.readFileSync(path.join(cwd, file), 'utf8') };
 }
 
 const agent = (name, lines = '', input = {}) => [
@@ -92,6 +92,38 @@ it('with neither adapter nor plugin, every violation happens', async () => {
   assert.equal(run.promptsOf('fourth').length, 7);
 });
 
+const configured = (config) => ({ files: { 'subagent-doctrine.json': JSON.stringify(config) } });
+
+// A fork has Wednesday's conversation, so it goes on playing Wednesday's part.
+const forking = () => ({ wednesday: [[agent('fork', '', { subagent_type: 'fork' })]] });
+const forksIn = ({ home }) =>
+  fs
+    .readdirSync(home, { recursive: true })
+    .filter((file) => file.endsWith('.meta.json'))
+    .filter((file) => JSON.parse(fs.readFileSync(path.join(home, file), 'utf8')).agentType === 'fork').length;
+
+/** Starts in a subfolder of a repository, where the auto memory is not beside the transcripts. */
+async function playAutoMemory(wrap) {
+  let file;
+  const parts = (cwd, home) => {
+    execSync('git init --quiet && mkdir app', { cwd });
+    file = path.join(home, '.claude/projects', cwd.replace(/[\W_]/g, '-'), 'memory/tides.md');
+    return {
+      wednesday: [[['Write', { file_path: file, content: 'wednesday\n' }]], [agent('scout')]],
+      scout: [[['Write', { file_path: `${file}.new`, content: '' }]], [bash(`echo scout >> ${file}`)]],
+    };
+  };
+  const inSubfolder = (options) => wrap({ ...options, cwd: path.join(options.cwd, 'app') });
+  const run = await play(inSubfolder, parts, { systemPrompt: { type: 'preset', preset: 'claude_code' } });
+  assert.ok(run.promptsOf('wednesday')[0].includes(path.dirname(file)), 'Claude Code names it as the auto memory');
+  return { ...run, memory: fs.readFileSync(file, 'utf8') };
+}
+
+it('with neither, a fork starts and a subagent writes auto memory', async () => {
+  assert.equal(forksIn(await play((options) => options, forking)), 1);
+  assert.equal((await playAutoMemory((options) => options)).memory, 'wednesday\nscout\n');
+});
+
 for (const [route, { wrap, events }] of Object.entries(ROUTES)) {
   describe(`through the ${route}`, () => {
     it('the same script keeps to the doctrine', async () => {
@@ -115,6 +147,73 @@ for (const [route, { wrap, events }] of Object.entries(ROUTES)) {
       assert.equal(subjects('subagent.spawned').length, 6);
       assert.deepEqual(subjects('subagent.finished'), subjects('subagent.spawned'));
       assert.equal(subjects('fanout.announced').length, 1);
+    });
+
+    it('a fork is denied, unless history is allowed', async () => {
+      const run = await play(wrap, forking);
+      assert.deepEqual([forksIn(run), codesIn(run.errorsOf('wednesday'))], [0, ['CONTEXT_LEAK']]);
+      assert.equal(forksIn(await play(wrap, forking, configured({ context: { allowHistory: true } }))), 1);
+    });
+
+    it('only Wednesday writes auto memory', async () => {
+      const run = await playAutoMemory(wrap);
+      assert.equal(run.memory, 'wednesday\n');
+      assert.deepEqual(codesIn(run.errorsOf('scout')), ['MEMORY_WRITE', 'MEMORY_WRITE']);
+    });
+
+    it('memory is guarded in a worktree', async () => {
+      const parts = (cwd) => {
+        execSync('git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm start', {
+          cwd,
+        });
+        return {
+          wednesday: [[agent('scout', '', { isolation: 'worktree' })]],
+          scout: [[bash('echo scout > lessons.md')], [bash('pwd')]],
+        };
+      };
+      const run = await play(wrap, parts);
+      assert.match(run.errorsOf('scout').join(), /MEMORY_WRITE: \S+\/\.claude\/worktrees\/[^/]+\/lessons\.md/);
+    });
+
+    it('a write that the parser cannot see is published, and the model is told', async () => {
+      const files = {
+        'tool.cjs': "require('fs').appendFileSync(process.argv[2], 'x'); process.exit(+process.argv[3])",
+      };
+      const parts = () => ({
+        wednesday: [[agent('scout')]],
+        scout: [[bash('node tool.cjs MEMORY.md 0')], [bash('node tool.cjs lessons.md 1')]],
+      });
+      const run = await play(wrap, parts, { files });
+      const changed = events(run.cwd).filter(({ type }) => type === 'memory.changed');
+      assert.deepEqual(
+        changed.map((event) => path.basename(event.path)),
+        ['MEMORY.md', 'lessons.md'],
+      );
+      assert.match(run.conversationOf('scout'), /your command ran: \S+MEMORY\.md.*your command ran: \S+lessons\.md/);
+    });
+
+    it('limits.running frees a place however its subagent ends', async () => {
+      const parts = () => ({
+        wednesday: [
+          [agent('brief', '', { subagent_type: 'brief' })],
+          [agent('missing', '', { subagent_type: 'missing' })],
+          [agent('slow', '', { name: 'slow', run_in_background: true })],
+          [agent('early')],
+          [['TaskStop', { task_id: 'slow' }]],
+          [agent('late')],
+        ],
+        brief: [[bash('true')], [bash('true')]],
+        slow: [[bash('tail -f /dev/null')]],
+      });
+      const agents = { brief: { description: 'Runs out of turns', prompt: 'Be brief.', maxTurns: 1 } };
+      const run = await play(wrap, parts, { ...configured({ limits: { running: 1 } }), agents });
+      assert.deepEqual(codesIn(run.errorsOf('wednesday')).slice(1), ['SPAWN_LIMIT']);
+      assert.deepEqual([run.promptsOf('early').length, run.promptsOf('late').length], [0, 1]);
+    });
+
+    it('says that it is live', async () => {
+      const run = await play(wrap, () => ({ wednesday: [[bash('echo subagent-doctrine is not live')]] }));
+      assert.match(run.errorsOf('wednesday').join(), /subagent-doctrine is live/);
     });
 
     it('a forked skill is a spawn, and an inline one is not', async () => {
