@@ -1,4 +1,5 @@
 // The shortest routes from subagents' entry points to what they must not reach.
+import path from 'node:path';
 import type { Fn, Located } from '../ir/nodes.js';
 import { lineOf, placeOf } from '../ir/places.js';
 import { calleeName, encloses, functionName } from '../ir/queries.js';
@@ -105,7 +106,8 @@ export function chainOf({ activation }: Point, links: Link[]): ChainStep[] {
     if (site.kind === 'import') return step(site, `import ${site.specifier}`);
     if (!edge) return step(site, calleeName(site) || 'a call');
     const { fn } = edge.to;
-    const name = functionName(fn);
+    // A file's top level is entered here by a process that runs the file.
+    const name = fn.parent ? functionName(fn) : path.basename(fn.file.name);
     return edge.link?.isByType ? step(site, `${name}, by type`) : fn.name ? step(site, name) : [];
   });
   return links[0] && activation ? [step(links[0].site, entryName(activation.fn)), ...steps] : steps;

@@ -68,7 +68,7 @@ export class Constraints {
     const { tokens, index } = variable;
     if (index ? index.has(token) : tokens?.includes(token)) return;
     if (token.isActive) {
-      if (variable.isPassive) return;
+      if (variable.isPassive && token.kind !== 'module') return;
       const isFull =
         token.kind === 'literal' ? variable.holders++ >= MAX_HOLDERS : (tokens?.length ?? 0) >= MAX_ACTIVE_TOKENS;
       if (isFull) return this.add(variable, OVERFLOW);
@@ -106,7 +106,8 @@ export class Constraints {
     };
     this.#read(variable, (token) => {
       if (isDone || !token.isActive) return;
-      if (isAllocation(token) && token.whenProven) token.whenProven.push(once);
+      if (token.kind === 'module') token.whenProven(once);
+      else if (isAllocation(token) && token.whenProven) token.whenProven.push(once);
       else once();
     });
   }
@@ -141,7 +142,7 @@ export class Constraints {
   follow(token: Allocation): void {
     if (token.twin || token.isActive) return;
     if (token.kind === 'literal' && ++this.#activeObjects > MAX_ACTIVE_OBJECTS) return this.#expose(token);
-    const whenProven = token.kind === 'literal' ? [] : undefined;
+    const whenProven = token.kind === 'closure' ? undefined : [];
     const [alone, properties, fields] = [undefined, undefined, undefined];
     const twin = {
       ...token,

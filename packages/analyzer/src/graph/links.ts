@@ -42,11 +42,12 @@ export class Linker {
     const { call, activation, links } = invocation;
     const { fn } = closure;
     const args = isEscaped ? undefined : (fn.file.language.argumentsFor?.(call, fn) ?? call.args);
+    const kept = fn.owner && isDetached(call, fn) ? this.graph.instancesOf(fn.owner) : undefined;
     let link = links.find((each) => each.closure === closure && each.args === args);
     if (!link) {
       link = { invocation, closure, args, isByType, inputs: NONE, edges: NONE, isFactory: false, isDue: false };
       invocation.links = plus(links, link);
-      if (fn.usesThis) this.#watch(link, -1, new Variable());
+      if (fn.usesThis) this.#watch(link, -1, kept ?? new Variable());
       for (const param of args && this.#copies.isCopied(fn) ? fn.params : []) {
         const waiting = cached(this.#splits, param, () => []);
         if (waiting === true) this.#watchArguments(link, param);
@@ -57,9 +58,8 @@ export class Linker {
     link.isByType &&= isByType;
     const made = args && constructs(call, fn) ? this.instantiate(closure, call, activation) : undefined;
     if (made) solver.subset(made, resultOf(invocation));
-    const kept = fn.owner && isDetached(call, fn) ? this.graph.instancesOf(fn.owner) : undefined;
-    const [receiver, receivers] = [made ?? kept ?? self, fn.usesThis ? link.inputs[0]?.[1] : undefined];
-    if (!receiver || !receivers) return;
+    const [receiver, receivers] = [made ?? self, fn.usesThis ? link.inputs[0]?.[1] : undefined];
+    if (!receiver || !receivers || kept) return;
     solver.subset(receiver, receivers);
     if (receiver.only) solver.dependsOn(receivers, source);
   }
@@ -142,6 +142,7 @@ export class Linker {
     if (!args || !(call.into ?? call.written ?? call.form === 'accessor')) return;
 
     const keeps = (token: Token): boolean => {
+      if (token.kind === 'module') return (token.whenProven(() => solver.activate(closure)), true);
       if (!token.isActive || (isAllocation(token) && token.whenProven && !isMadeIn(token, to))) return true;
       solver.activate(closure);
       if (!closure.isActive) return false;

@@ -8,7 +8,7 @@ import type { Codebase } from './codebase.js';
 import { Variable, type Constraints } from './constraints.js';
 import { ELEMENTS, Heap } from './heap.js';
 import { Modules } from './modules.js';
-import { classOf, FOREIGN, isReplaced, SCALAR, UNKNOWN } from './tokens.js';
+import { ANY, classOf, FOREIGN, isReplaced, SCALAR, UNKNOWN } from './tokens.js';
 import type { Activation, Allocation, Closure, Constant, Edge, Literal, Module, Token } from './tokens.js';
 
 /** What the variables ask of the call graph. */
@@ -104,7 +104,11 @@ export class PointsTo {
     const { solver } = this;
     const { commonjs } = file;
     return cached(this.top(file).variables, file, () => {
-      const token: Module = { kind: 'module', id: solver.nextId(), isActive: true, file };
+      const proof = new Variable((into) =>
+        solver.whenActive(this.heap.field(token, ANY), () => solver.add(into, SCALAR)),
+      );
+      const whenProven = (job: () => void): void => solver.listen(proof, job);
+      const token: Module = { kind: 'module', id: solver.nextId(), isActive: true, file, whenProven };
       if (!commonjs) return solver.constant(token);
       return new Variable((into) => {
         solver.add(into, token);

@@ -69,6 +69,8 @@ export interface Literal extends Allocated<Literal> {
 export interface Module extends Holder {
   kind: 'module';
   file: IR.SourceFile;
+  /** A module is always followed, but what holds it becomes active only once one of its exports is. */
+  whenProven(job: () => void): void;
 }
 
 export interface External extends Holder, AccessPath {
