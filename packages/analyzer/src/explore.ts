@@ -93,7 +93,7 @@ export function explore(policy: Policy, codebase: Codebase): Exploration {
 
     // A spawner's source may also be a package, which a glob is told from by its extension or its wildcard.
     const inProject = spawners.flatMap(({ symbol }) =>
-      symbol && /\*|\.[cm]?[jt]sx?$/.test(splitSpec(symbol.spec)[0]) ? symbol : [],
+      symbol && /\*|\.(?:[cm]?[jt]sx?|py|sh)$/.test(splitSpec(symbol.spec)[0]) ? symbol : [],
     );
     const unmatched = [
       ...[...guards, ...memoryPaths, ...inProject].filter(isEmpty).map(({ spec }) => spec),

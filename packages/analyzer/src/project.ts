@@ -1,16 +1,21 @@
 import type { Policy } from '@subagent-doctrine/policy';
-import { extractJavaScript } from './languages/javascript/index.js';
-import { judgeAgentFile, type AgentFile } from './languages/markdown/agent-files.js';
 import { analyze } from './analyze.js';
-import { byPlace, lineOf } from './ir/places.js';
-import type { Layout } from './languages/javascript/resolver.js';
-import { Codebase } from './graph/codebase.js';
-import type { Analysis, FileError, Spawn } from './report.js';
 import { DepthKey } from './effects/depth-key.js';
+import { Codebase } from './graph/codebase.js';
+import type { Extraction } from './ir/language.js';
+import { byPlace, lineOf } from './ir/places.js';
+import { extractJavaScript } from './languages/javascript/index.js';
+import type { Layout } from './languages/javascript/resolver.js';
+import { kindOf } from './languages/kinds.js';
+import { judgeAgentFile, type AgentFile } from './languages/markdown/agent-files.js';
+import { isCommandFile } from './languages/markdown/commands.js';
+import { Scripts } from './languages/scripts.js';
+import type { Analysis, FileError, Finding, Spawn } from './report.js';
 
 /** A set of files that are analysed together. It reads no source from disk. */
 export class Project {
   readonly #codebase: Codebase;
+  readonly #scripts: Scripts;
   readonly #agentFiles = new Map<string, AgentFile & { text: string }>();
   readonly #errors = new Map<string, FileError>();
   #analysis: Analysis | undefined;
@@ -20,41 +25,48 @@ export class Project {
     layout: Layout = { root: policy.root, packageFiles: () => [], whyLeftOut: () => undefined },
   ) {
     this.#codebase = new Codebase(layout);
+    this.#scripts = new Scripts(layout);
   }
 
-  /** Adds or replaces a source file or a Markdown agent file. One that cannot be read shows in `errors`. */
+  /** Adds or replaces a source file or a Markdown file. One that cannot be read shows in `errors` or in `warnings`. */
   set(file: string, given: string): void {
     const text = given.startsWith('\uFEFF') ? given.slice(1) : given;
     if (text === this.textOf(file)) return;
     this.#analysis = undefined;
-    if (file.endsWith('.md')) {
+    const kind = kindOf(file, () => text) ?? 'javascript';
+    if (kind === 'javascript') {
+      this.#add(extractJavaScript(file, text));
+    } else if (kind !== 'markdown' || isCommandFile(file)) {
+      this.#scripts.set(file, { kind, text });
+    } else {
       const { config } = this.policy;
       this.#agentFiles.set(file, { text, ...judgeAgentFile(file, text, config, new DepthKey(config.depth)) });
-      return;
     }
-    const { file: source, error } = extractJavaScript(file, text);
-    this.#codebase.set(source);
-    if (error)
-      this.#errors.set(file, {
-        file,
-        line: lineOf({ file: source, start: error.offset, end: error.offset }),
-        message: error.message,
-      });
-    else this.#errors.delete(file);
+  }
+
+  /** Adds a Python or shell file whose text cannot be had. */
+  setUnreadable(file: string, kind: 'python' | 'shell', problem: string): void {
+    this.#analysis = undefined;
+    this.#scripts.set(file, { kind, text: '', problem });
   }
 
   delete(file: string): void {
     if (!this.has(file)) return;
     this.#analysis = undefined;
-    for (const files of [this.#codebase, this.#agentFiles, this.#errors]) files.delete(file);
+    for (const files of [this.#codebase, this.#scripts, this.#agentFiles, this.#errors]) files.delete(file);
   }
 
   has(file: string): boolean {
     return this.textOf(file) !== undefined;
   }
 
+  /** Whether a file is Python, a shell script or Markdown with commands. */
+  isScript(file: string): boolean {
+    return this.#scripts.textOf(file) !== undefined;
+  }
+
   textOf(file: string): string | undefined {
-    return (this.#codebase.files.get(file) ?? this.#agentFiles.get(file))?.text;
+    return this.#scripts.textOf(file) ?? (this.#codebase.files.get(file) ?? this.#agentFiles.get(file))?.text;
   }
 
   /** For when a tsconfig or a package.json has changed. */
@@ -66,12 +78,20 @@ export class Project {
   /** The same object until something changes. */
   analyze(): Analysis {
     if (this.#analysis) return this.#analysis;
+    for (const extraction of this.#scripts.extractions()) this.#add(extraction);
     const code = analyze(this.policy, this.#codebase);
+    // An old script that no subagent leads to breaks no gate. One that a subagent does lead to is unresolved.
+    const reached = new Set(code.unresolved.map(({ file }) => file));
+    const isWarning = ({ file }: FileError): boolean => this.isScript(file) && !reached.has(file);
     const agents = [...this.#agentFiles.values()];
+    const errors = [...this.#errors.values(), ...agents.flatMap((agent) => agent.errors)].sort((a, b) =>
+      a.file < b.file ? -1 : 1,
+    );
+    const findings = code.findings.map((finding) => this.#reworded(finding));
     let map: ReturnType<typeof code.map> | undefined;
     let spawns: Spawn[] | undefined;
     return (this.#analysis = {
-      findings: [...code.findings, ...agents.flatMap(({ findings }) => findings)].sort(byPlace),
+      findings: [...findings, ...agents.flatMap((agent) => agent.findings)].sort(byPlace),
       get spawns() {
         return (spawns ??= [...(map ??= code.map()).spawns, ...agents.flatMap((agent) => agent.spawns)].sort(byPlace));
       },
@@ -81,10 +101,26 @@ export class Project {
       get subagents() {
         return (map ??= code.map()).subagents;
       },
-      unresolved: code.unresolved.sort(byPlace),
-      errors: [...this.#errors.values(), ...agents.flatMap(({ errors }) => errors)].sort((a, b) =>
-        a.file < b.file ? -1 : 1,
-      ),
+      unresolved: code.unresolved.filter(({ file }) => !this.#errors.has(file)).sort(byPlace),
+      errors: errors.filter((error) => !isWarning(error)),
+      warnings: errors.filter(isWarning),
     });
+  }
+
+  #add({ file, error }: Extraction): void {
+    this.#codebase.set(file);
+    if (!error) return void this.#errors.delete(file.name);
+    const line = lineOf({ file, start: error.offset, end: error.offset });
+    this.#errors.set(file.name, { file: file.name, line, message: error.message });
+  }
+
+  /** A finding in another language speaks of that language, and is not repaired by an edit. */
+  #reworded(finding: Finding): Finding {
+    const { rewordings } = this.#codebase.files.get(finding.file)?.language ?? {};
+    if (!rewordings) return finding;
+    const reword = (text: string): string => rewordings.reduce((each, [from, to]) => each.replace(from, to), text);
+    const advice = reword(finding.advice);
+    const repair = finding.repair && { kind: 'manual' as const, reason: advice };
+    return { ...finding, problem: reword(finding.problem), advice, repair, repairAt: undefined };
   }
 }

@@ -70,7 +70,7 @@ export type Repair =
   | { kind: 'framework'; framework: string; form: 'run' | 'definition' | 'as-tool' }
   | { kind: 'manual'; reason: string };
 
-export type ProcessLibrary = 'child_process' | 'execa' | 'zx' | 'bun' | 'deno';
+export type ProcessLibrary = 'child_process' | 'execa' | 'zx' | 'bun' | 'deno' | 'python' | 'shell';
 
 export interface Spawn extends Place {
   /** "hermes", "agent-tool", "cowork", "runtime", "adapter", "agent-cli", "named", "configured", "agent-file" or a framework. */
@@ -124,4 +124,6 @@ export interface Analysis {
   subagents: Subagent[];
   unresolved: Unresolved[];
   errors: FileError[];
+  /** Python and shell files that could not be analysed, and that no subagent's code leads to. */
+  warnings: FileError[];
 }

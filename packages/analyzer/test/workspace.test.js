@@ -119,7 +119,7 @@ describe('given paths', () => {
     expect(look(project, { paths: files }).skipped).toEqual([
       'a.test.js counts as test code',
       'gen/a.js matches "ignore" in the config',
-      'notes.txt is not JavaScript, TypeScript or an agent file',
+      'notes.txt is not JavaScript, TypeScript, Python, a shell script, an agent file, a slash command or a skill',
       'node_modules/x/a.js is part of node_modules',
     ]);
   });

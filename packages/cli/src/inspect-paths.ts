@@ -29,8 +29,9 @@ export function inspectPaths(paths: string[], options: Options): Report {
 }
 
 /** Says on stderr what the analysis could not see, so that silence is never taken for a clean result. */
-export function noteBlindSpots({ cwd, errors, errorsElsewhere, workspaces, files }: Report): void {
+export function noteBlindSpots({ cwd, errors, warnings, errorsElsewhere, workspaces, files }: Report): void {
   noteErrors('error', errors, cwd);
+  noteErrors('warning', warnings, cwd);
 
   const [first] = errorsElsewhere;
   if (first) {

@@ -129,6 +129,11 @@ export class Rewrite {
 
   #mayEdit(task: Task): boolean {
     const { file } = task.at;
+    if (this.scope.workspace.project.isScript(file)) {
+      const advice = task.repair.kind === 'manual' ? ` ${task.repair.reason}` : '';
+      this.#reasons.set(this.#keyOf(task), `Only JavaScript, TypeScript and agent files are edited.${advice}`);
+      return false;
+    }
     const isOwn = this.scope.files.has(file);
     const problem = isOwn ? (this.errors.get(file) ?? whyUnwritable(file)) : undefined;
     if (isOwn && problem === undefined) return true;

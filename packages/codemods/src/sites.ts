@@ -1,5 +1,12 @@
 // Which findings call for an edit.
-import { rateFindings, type Finding, type Place, type Project, type Spawn } from '@subagent-doctrine/analyzer';
+import {
+  rateFindings,
+  SOURCE_FILE,
+  type Finding,
+  type Place,
+  type Project,
+  type Spawn,
+} from '@subagent-doctrine/analyzer';
 import { findAllowAll, siteOf, Source, type Site } from '@subagent-doctrine/edits';
 
 export interface Task extends Site {
@@ -69,7 +76,7 @@ export function credentialTasks(project: Project, files: ReadonlySet<string>): T
 
 function allowingAll(project: Project, file: string, spawns: Spawn[]): Task[] {
   const text = project.textOf(file) ?? '';
-  if (!text.includes('subagentEnv') || file.endsWith('.md')) return [];
+  if (!text.includes('subagentEnv') || !SOURCE_FILE.test(file)) return [];
   const source = new Source(file, text);
   return spawns.flatMap((spawn) => {
     const node = source.nodeAt(spawn);

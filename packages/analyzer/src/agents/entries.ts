@@ -1,11 +1,12 @@
 // The subagent entry points that tags and the config declare.
+import { isDispatcher } from '../effects/dispatcher.js';
 import type { CallGraph } from '../graph/call-graph.js';
 import type { Variable } from '../graph/constraints.js';
 import { filesMatching, findSymbol, splitSpec } from '../graph/symbols.js';
 import { classOf, edgesOf, entriesOf, type Activation, type Token } from '../graph/tokens.js';
 import type { Expr, Fn, SourceFile } from '../ir/nodes.js';
 
-/** By the `subagents` entry that names them. Tagged ones are under the empty name. */
+/** By the `subagents` entry that names them. Tagged ones, and the dispatcher, are under the empty name. */
 export function declaredEntries(graph: CallGraph, root: string, specs: string[]): Map<string, Fn[]> {
   const { pointsTo } = graph;
   const ofFile = (file: SourceFile): Fn[] => {
@@ -15,7 +16,7 @@ export function declaredEntries(graph: CallGraph, root: string, specs: string[])
       ...[...named.values(), ...commonjs].flatMap((binding) =>
         runnable(graph, pointsTo.held(binding), commonjs.includes(binding) ? 2 : 1, binding.assignments[0]?.value),
       ),
-    ];
+    ].filter((fn) => fn.file === file || !file.language.exportsEveryName);
   };
   const tagged = graph.files.flatMap((file) => file.tagged.flatMap((fn) => (fn === file.top ? ofFile(file) : fn)));
   const configured = specs.map((spec): [string, Fn[]] => {
@@ -30,7 +31,7 @@ export function declaredEntries(graph: CallGraph, root: string, specs: string[])
       ],
     ];
   });
-  return new Map([['', tagged], ...configured]);
+  return new Map([['', [...tagged, ...graph.files.filter(isDispatcher).map(({ top }) => top)]], ...configured]);
 }
 
 /** A function, or the methods of a class or of objects down to a depth. What a package made stands for its arguments. */

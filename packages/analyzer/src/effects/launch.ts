@@ -1,15 +1,12 @@
 // One shape for every way to start a process.
-import path from 'node:path';
-import { programIndex, programName } from '@subagent-doctrine/policy';
-import type { Activation } from '../graph/tokens.js';
 import type { AccessPath } from '../ir/language.js';
 import type { Call } from '../ir/nodes.js';
-import { JS_RUNNER, LAUNCHERS, type Launcher } from '../models/processes.js';
+import { LAUNCHERS, type Launcher } from '../models/processes.js';
 import type { Evaluator } from '../values/evaluator.js';
 import { spellAll, valuesOf } from '../values/slots.js';
 import { flatten, itemAt, property, slotsOf } from '../values/slots.js';
 import { membersOf } from '../values/members.js';
-import { HOLE, isHole } from '../values/texts.js';
+import { isHole } from '../values/texts.js';
 import { distinct, isExternal, isNullish, isText } from '../values/values.js';
 import type { Frame } from '../values/frames.js';
 import type { Open, Slot, Value } from '../values/values.js';
@@ -65,7 +62,9 @@ export function readLaunch(ev: Evaluator, call: Call, launcher: Launcher, frame:
   };
   switch (launcher.form) {
     case 'words':
-      return isObject(first) ? read(undefined, property(first, 'cmd'), first, 0) : read(undefined, first, second, 1);
+      return isObject(first)
+        ? read(undefined, property(first, launcher.wordsKey ?? 'cmd'), first, 0)
+        : read(undefined, first, second, 1);
     case 'options':
       return read(first, second && property(second, 'args'), second, 1);
     case 'shell':
@@ -137,30 +136,4 @@ function nodeFor(ev: Evaluator, word: string): string {
 
 export function openIn(ev: Evaluator, texts: string[]): Open[] {
   return distinct([...ev.texts.valuesBehind(texts)].filter(({ kind }) => kind === 'open')) as Open[];
-}
-
-const UNKNOWN_FOLDER = new RegExp(`^.*${HOLE}/`, 's');
-
-/** The top levels of the project files that these commands run. */
-export function scriptsIn(ev: Evaluator, call: Call, lines: string[][], folders = (): Value[] => []): Activation[] {
-  const starts = (): string[] => [
-    ...folders()
-      .filter(isText)
-      .map(({ value }) => path.resolve(ev.policy.root, value)),
-    ev.policy.root,
-    path.dirname(call.file.name),
-  ];
-  return lines.flatMap((words) =>
-    words.flatMap((word, index) => {
-      const rest = words.slice(index);
-      const script = JS_RUNNER.test(programName(word)) ? rest[programIndex(rest)] : undefined;
-      const name = script ?? (index === 0 && /\.[cm]?[jt]s$/.test(word) ? word : undefined);
-      if (name === undefined || name === '' || JS_RUNNER.test(name)) return [];
-      const files = starts().map((start) =>
-        ev.graph.codebase.resolver.fileAt(path.resolve(start, name.replace(UNKNOWN_FOLDER, ''))),
-      );
-      const file = ev.graph.codebase.files.get(files.find(Boolean) ?? '');
-      return file ? ev.graph.top(file) : [];
-    }),
-  );
 }

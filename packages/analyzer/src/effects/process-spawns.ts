@@ -13,13 +13,19 @@ import { isOpaque, isText, type Slot, type Value } from '../values/values.js';
 import type { Repair } from '../report.js';
 import { mayFill, type Context } from './context.js';
 import { byPieces, byVagueness } from './suppliers.js';
-import { openIn, optionOf, readLaunch, scriptsIn, type Launch } from './launch.js';
+import { carriesOnlyOwnLevel, isDispatchers } from './dispatcher.js';
+import { openIn, optionOf, readLaunch, type Launch } from './launch.js';
+import { scriptsIn } from './scripts.js';
 import type { Reader } from './summaries.js';
 import { UNREAD } from './shell.js';
 import { Payload } from './payload.js';
 import { spawnReading, type SpawnReading } from './spawn.js';
 
-export function processReader(context: Context, { call }: Invocation, launcher: Launcher): Reader<SpawnReading> {
+export function processReader(
+  context: Context,
+  { call, activation }: Invocation,
+  launcher: Launcher,
+): Reader<SpawnReading> {
   const { ev, config } = context;
   const isVague = (word: string): boolean => {
     const values = ev.texts.holesIn(programName(word)).flatMap((hole) => hole.values);
@@ -36,22 +42,24 @@ export function processReader(context: Context, { call }: Invocation, launcher: 
     const repair: Repair = { kind: 'env', argument, path: ['env'], library: launcher.library, given: 'nothing' };
     if (!launch) return spawnReading(undefined, payload, repair);
     const route = launch.spawns[0]?.route;
-    const bodies = scriptsIn(ev, call, launch.lines, () => optionOf(ev, launch, 'cwd'));
+    const scriptsOf = (lines: string[][]) => scriptsIn(ev, call, lines, () => optionOf(ev, launch, 'cwd'));
+    const bodies = scriptsOf(launch.lines);
     if (route === undefined) {
       const unknown = launch.lines.flatMap((words) => undecidedWords(words, config));
       const given = openIn(ev, unknown);
       const isPromising = bodies.length === 0 && launch.lines.some((words) => agentCliIn(words));
       const open =
         isPromising || mayFill(context, given, 'command', () => byPieces(ev, namesAgentOrScript(config))) ? given : [];
-      const programs = unknown.filter((word) => launch.lines.some((words) => words[programIndex(words)] === word));
+      const unfound = launch.lines.filter((words) => bodies.length === 0 || scriptsOf([words]).length === 0);
+      const programs = unknown.filter((word) => unfound.some((words) => words[programIndex(words)] === word));
       const isUnread = launch.lines.some(([program]) => program === UNREAD);
       const isUncertain = isUnread || (isPromising ? unknown.length > 0 : programs.some(isVague));
       const options = new Payload(context, top);
-      if (open.length > 0) for (const slot of launch.options) options.add(slot, 'process');
+      if (open.length > 0 || isUncertain) for (const slot of launch.options) options.add(slot, 'process');
       const passedOn = options.open;
       const key = [...new Set(unknown.map((word) => fillHoles(word, '*')))].join();
       return spawnReading(route, payload, repair, {
-        isUncertain,
+        isUncertain: isUncertain && !(carriesOnlyOwnLevel(context, options) && isDispatchers(ev, activation)),
         open,
         passedOn,
         key,
@@ -62,6 +70,11 @@ export function processReader(context: Context, { call }: Invocation, launcher: 
     addCommandLine(context, payload, launch);
     for (const slot of launch.options) payload.add(slot, 'process');
     for (const slot of writtenToStdin(call, frame)) payload.add(slot, 'text');
+    if (route !== 'hermes' && carriesOnlyOwnLevel(context, payload) && isDispatchers(ev, activation)) {
+      // A caller may still give it a depth.
+      const open = payload.open.map((each) => each.open);
+      return spawnReading(undefined, new Payload(context, top), repair, { bodies, open, passedOn: payload.open });
+    }
     addInheritance(context, payload, launch, launcher, call);
     repair.given = payload.env ? 'env' : givenAt(ev, call.args[argument], frame);
     return spawnReading(route, payload, repair, { bodies });
@@ -86,10 +99,10 @@ function namesAgentOrScript({ spawners }: Config): (value: Value) => boolean {
     name.replace(/\.py$/, ''),
   );
   const isOne = (word = ''): boolean =>
-    /\w\.[cm]?[jt]s$/.test(word) || names.includes(programName(word).replace(/\.py$|@.*/, ''));
+    /\w\.(?:[cm]?[jt]s|py|sh)$/.test(word) || names.includes(programName(word).replace(/\.py$|@.*/, ''));
   return (value) => {
     const text = isText(value) ? value.value : '';
-    if (!/\.[cm]?[jt]s\b/.test(text) && !names.some((name) => text.includes(name))) return false;
+    if (!/\.(?:[cm]?[jt]s|py|sh)\b/.test(text) && !names.some((name) => text.includes(name))) return false;
     const commands = text.split(/[|;&\n]/).map((command) => command.trim().split(/[\s"']+/));
     return commands.some((words) => isOne(words[0]) || isOne(words[programIndex(words)]));
   };
@@ -129,13 +142,13 @@ function addCommandLine({ ev, depthKey }: Context, payload: Payload, { words, te
     for (const text of texts.filter((each) => depthKey.valuesIn(each).length > 0)) payload.addText(text, first);
 }
 
-/** What the code sends with `child.stdin.write(x)` or `child.stdin.end(x)`. */
+/** What the code sends with `child.stdin.write(x)`, `child.stdin.end(x)` or Python's `child.communicate(x)`. */
 function writtenToStdin({ into }: Call, frame: Frame): Slot[] {
   const uses = into?.kind === 'binding' ? into.refs.map((ref) => ref.into) : [into];
   const next = (holder: Holder | undefined, name: RegExp): Holder | undefined =>
     holder?.kind === 'member' && name.test(holder.name) ? holder.into : undefined;
   return uses.flatMap((use) => {
-    const write = next(next(use, /^stdin$/), /^(?:write|end)$/);
+    const write = next(next(use, /^stdin$/), /^(?:write|end)$/) ?? next(use, /^communicate$/);
     return write?.kind === 'call' && write.args[0] ? { expr: write.args[0], frame } : [];
   });
 }

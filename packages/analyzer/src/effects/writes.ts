@@ -169,5 +169,5 @@ function isWriteFlag(flag: Value): boolean {
   if (flag.kind === 'external') return WRITE_FLAG_CONSTANT.test(flag.name);
   if (flag.kind !== 'constant') return false;
   // The two lowest bits are the access mode on every platform.
-  return typeof flag.value === 'number' ? (flag.value & 3) !== 0 : /[wax+]/.test(String(flag.value));
+  return typeof flag.value === 'number' ? (flag.value & 3) !== 0 : /^[bt]?[wax][bstx]*$|\+/.test(String(flag.value));
 }

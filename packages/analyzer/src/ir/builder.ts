@@ -1,6 +1,6 @@
 import { MAX_NESTING } from '../limits.js';
 import { plus } from '../maps.js';
-import type { Language } from './language.js';
+import type { Extraction, Language } from './language.js';
 import type * as S from './nodes.js';
 
 export const TOO_DEEP = `is nested more than ${MAX_NESTING} levels deep, which is past the analyzer's limit`;
@@ -131,6 +131,13 @@ export class Builder {
     const assignment = { value, fn, path: start === 0 ? undefined : path, start, end: blockEnd };
     binding.assignments = plus(binding.assignments, assignment);
     if (fn !== binding.fn) fn.outerAssignments.push({ binding, assignment });
+  }
+
+  /** An export sees every value that the variable ever has, so its reference belongs to no point in the code. */
+  export(name: string, source: S.Binding | S.Expr): void {
+    const binding = this.binding(name, true);
+    this.file.exports.set(name, binding);
+    this.assign(binding, source.kind === 'binding' ? this.ref({ start: -1, end: -1 }, source) : source);
   }
 
   /** A nameless variable, for a value that goes to several places. */
@@ -301,6 +308,35 @@ export class Builder {
   source({ start, end }: S.Span): string {
     return this.file.text.slice(start, end);
   }
+}
+
+/** Why a file cannot be read. The message ends a sentence about it. */
+export class SourceError extends Error {
+  constructor(
+    message: string,
+    readonly offset: number,
+  ) {
+    super(message);
+  }
+}
+
+export function extractWith<B extends Builder>(builder: B, build: (builder: B) => void): Extraction {
+  try {
+    build(builder);
+    return { file: builder.file };
+  } catch (error) {
+    if (error instanceof SourceError) return unread(builder.file, error.message, error.offset);
+    if (error instanceof RangeError) return unread(builder.file, TOO_DEEP, 0);
+    throw error;
+  }
+}
+
+/** A file that cannot be read calls something unknown, so it is unresolved wherever a subagent gets to it. */
+export function unread({ name, text, language }: S.SourceFile, message: string, offset: number): Extraction {
+  const builder = new Builder(name, text, language);
+  const at = { start: offset, end: offset };
+  builder.call(at, builder.unknown(at), []);
+  return { file: builder.file, error: { offset, message } };
 }
 
 function adopt<T extends S.Expr>(parent: T, children: S.Expr[]): T {

@@ -18,10 +18,32 @@ export const index = (object: IR.Expr, key?: IR.Expr): IR.Expr =>
 export const anyProperty = (object: IR.Expr): IR.Expr => index(object, unknown(object));
 export const spread = (value: IR.Expr): IR.Expr => implied<IR.Spread>(value, { kind: 'spread', value });
 export const array = (at: IR.Located, items: IR.Expr[]): IR.Expr => implied<IR.ArrayExpr>(at, { kind: 'array', items });
-export const either = (at: IR.Located, operands: IR.Expr[]): IR.Operation =>
-  implied<IR.Operation>(at, { kind: 'operation', operator: 'either', operands });
+export const template = (at: IR.Located, parts: IR.Expr[]): IR.Expr =>
+  implied<IR.Template>(at, { kind: 'template', parts });
+export const operation = (at: IR.Located, operator: string, operands: IR.Expr[]): IR.Operation =>
+  implied<IR.Operation>(at, { kind: 'operation', operator, operands });
+export const either = (at: IR.Located, operands: IR.Expr[]): IR.Operation => operation(at, 'either', operands);
 
-export function object(at: IR.Located, pairs: [IR.Entry['key'], IR.Expr][], native?: IR.ObjectExpr['native']): IR.Expr {
+/** Something from a package that the file need not import. With no module it is a global. */
+export function packageMember(at: IR.Located, specifier: string, dotted: string): IR.Expr {
+  const [first = '', ...rest] = dotted.split('.');
+  if (specifier === '') return rest.reduce<IR.Expr>(member, implied<IR.Global>(at, { kind: 'global', name: first }));
+  const step = { fn: at.file.top, path: undefined, loop: undefined };
+  const module = implied<IR.Import>(at, {
+    kind: 'import',
+    specifier,
+    runs: false,
+    resolution: { kind: 'package' },
+    ...step,
+  });
+  return [first, ...rest].reduce<IR.Expr>(member, module);
+}
+
+export function object(
+  at: IR.Located,
+  pairs: (readonly [IR.Entry['key'], IR.Expr])[],
+  native?: IR.ObjectExpr['native'],
+): IR.Expr {
   const owner = implied<IR.ObjectExpr>(at, { kind: 'object', entries: [], native });
   owner.entries = pairs.map(([key, value]) => ({ kind: 'entry', key, value, owner }));
   return owner;

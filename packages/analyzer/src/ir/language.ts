@@ -32,6 +32,10 @@ export interface Language {
   argumentsFor?(call: Call, fn: Fn): Expr[];
   /** Whether a method that is read from an object keeps that object. */
   bindsMethods?: boolean;
+  /** Whether a file exports all that it names, and so what it imports too. */
+  exportsEveryName?: boolean;
+  /** Messages speak of JavaScript. These replacements, in their order, make them speak of this language. */
+  rewordings?: [RegExp, string][];
   /** The one name of a package. */
   moduleName(specifier: string): string;
   memberOf(owner: AccessPath, name: string): AccessPath;

@@ -1,5 +1,7 @@
 // How each library starts a process.
 import type { ProcessLibrary } from '../report.js';
+import { PYTHON_LAUNCHERS } from './python.js';
+import { SHELL_COMMAND } from './shell.js';
 
 export interface Launcher {
   library: ProcessLibrary;
@@ -9,6 +11,8 @@ export interface Launcher {
    * Any of them may also be a template tag.
    */
   form: 'file' | 'shell' | 'script' | 'words' | 'options';
+  /** For "words", their key in the options, if it is not `cmd`. */
+  wordsKey?: string;
   /** Whether a given `env` is added to the parent's environment, unless an option says otherwise. */
   extendsEnv?: { unless: string; is: boolean };
 }
@@ -52,6 +56,8 @@ export const LAUNCHERS: Partial<Record<string, Partial<Record<string, Launcher>>
   zx: { $: zx, '$.sync': zx },
   bun: { spawn: bun, spawnSync: bun, $: { library: 'bun', form: 'shell' } },
   '': { 'Deno.Command': deno, $: zx },
+  ...PYTHON_LAUNCHERS,
+  [SHELL_COMMAND]: { run: { library: 'shell', form: 'words' } },
 };
 
 export const JS_RUNNER = /^(?:node|nodejs|tsx|ts-node|bun|deno)$/;

@@ -1,4 +1,6 @@
 // The calls that create, change, move or remove a path.
+import { PYTHON_WRITERS } from './python.js';
+import { SHELL_FILES } from './shell.js';
 
 export interface Writer {
   /** The arguments that name a path that changes. */
@@ -56,6 +58,8 @@ export const WRITERS: Partial<Record<string, Map<string, Writer>>> = {
   ]),
   bun: new Map([['write', first]]),
   '': DENO,
+  ...PYTHON_WRITERS,
+  [SHELL_FILES]: new Map([['redirect', first]]),
 };
 
 export const WRITE_FLAG_CONSTANT = /O_(?:WRONLY|RDWR|CREAT|TRUNC|APPEND)$/;

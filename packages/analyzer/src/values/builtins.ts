@@ -138,6 +138,9 @@ const WITH_ARGUMENTS: Partial<Record<string, Builtin>> = {
   ],
   'process:env.get': (ev, [name], call) => elementsOf(ev, environment(call), valuesOf(ev, name), call),
   'python:shlex:split': words,
+  'python:pathlib:Path.with_suffix': onText(
+    ([path = '', suffix = '']) => path.replace(/(?<=[^/])\.[^./]*$/, '') + suffix,
+  ),
   'dedent:': same,
   'ts-dedent:dedent': same,
   'common-tags:stripIndent': same,

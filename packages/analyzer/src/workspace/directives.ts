@@ -3,6 +3,9 @@ import { ConfigCommentParser } from '@eslint/plugin-kit';
 import { readFrontMatter, type RuleName, type Severity } from '@subagent-doctrine/policy';
 import type { Comment } from 'oxc-parser';
 import { parseSource } from '../languages/javascript/parse.js';
+import { kindOf } from '../languages/kinds.js';
+import { isCommandFile } from '../languages/markdown/commands.js';
+import { pythonComments } from '../languages/python/index.js';
 import { Lines } from '../lines.js';
 import type { Place } from '../report.js';
 
@@ -59,7 +62,7 @@ const ruleId = (rule: RuleName): string => `subagent-doctrine/${rule}`;
 
 function readDirectives(file: string, text: string): Directive[] {
   if (!/(?:es|ox)lint/.test(text)) return [];
-  const comments = file.endsWith('.md') ? markdownComments(text) : parseSource(file, text).comments;
+  const comments = commentsIn(file, text);
   const lines = new Lines(text);
   const lineAt = (offset: number): number => lines.positionOf(offset).line;
 
@@ -74,8 +77,33 @@ function readDirectives(file: string, text: string): Directive[] {
   });
 }
 
+function commentsIn(file: string, text: string): Comment[] {
+  switch (kindOf(file, () => text)) {
+    case 'python':
+      return pythonComments(text).flatMap(({ start, end }) => hashComments(text.slice(start, end), start));
+    case 'shell':
+      return hashComments(text);
+    case 'markdown':
+      return isCommandFile(file) ? hashComments(text) : frontMatterComments(text);
+    default:
+      return parseSource(file, text).comments;
+  }
+}
+
+/** A directive may follow another tool's, as in `# noqa # eslint-disable-line`. Markdown also has `<!-- -->`. */
+function hashComments(text: string, offset = 0): Comment[] {
+  return [...text.matchAll(/(?<=^|\s)(?:#|<!--)[ \t]*((?:es|ox)lint.*?)(?=-->|\s#|$)/gm)].map(
+    ({ 0: whole, 1: value = '', index }) => ({
+      type: 'Block',
+      value,
+      start: offset + index,
+      end: offset + index + whole.length,
+    }),
+  );
+}
+
 /** An agent file's findings are in its front matter, where a comment starts with "#". */
-function markdownComments(text: string): Comment[] {
+function frontMatterComments(text: string): Comment[] {
   const head = text.slice(0, readFrontMatter(text)?.end ?? 0);
   return [...head.matchAll(/(?<=\s)#(.*)/g)].map(({ 0: whole, 1: value = '', index }) => {
     // Nothing can come before the front matter, so a comment for the whole file counts from its start.

@@ -8,6 +8,8 @@ import { errorCode, isInside, realPath, statOf } from './paths.js';
 import { Stamp } from './stamp.js';
 
 const GUIDES_RESOLUTION = /^(?:[tj]sconfig.*\.json|package\.json|pnpm-workspace\.yaml|node_modules)$/;
+/** A virtual environment has one of these, whatever it is called. */
+const MARKS_ENVIRONMENT = new Set(['pyvenv.cfg', 'conda-meta']);
 
 export interface Listing {
   /** From each file's real path to the path where it was met. They differ for a link that leaves the root. */
@@ -39,6 +41,7 @@ export function discover({ root, only }: Location, filter: Filter): Listing {
     if (visited.has(realFolder)) return;
     visited.add(realFolder);
     const entries = read(folder);
+    if (folder !== root && entries.some(({ name }) => MARKS_ENVIRONMENT.has(name))) return;
     const hasGitignore = entries.some(({ name }) => name === '.gitignore');
     if (hasGitignore) listing.layout.push(new Stamp(path.join(folder, '.gitignore')));
     const gitignore = enterFolder(outer, folder, hasGitignore);

@@ -1,20 +1,34 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { relativeInside, type Policy } from '@subagent-doctrine/policy';
+import { decodeText, relativeInside, type Policy } from '@subagent-doctrine/policy';
 import { DECLARATION_FILE } from '../languages/javascript/extensions.js';
+import { kindOf, type SourceKind } from '../languages/kinds.js';
+import { isCommandFile, liesIn } from '../languages/markdown/commands.js';
 import { enterFolder, foldersAbove, isGitIgnored, type Gitignore } from './gitignore.js';
-import { displayPath, isInside } from './paths.js';
+import { displayPath, isInside, statOf } from './paths.js';
 
 const require = createRequire(import.meta.url);
 
 export const SOURCE_FILE = /\.(?:[cm]?[jt]s|[jt]sx)$/;
+const WHAT_IS_READ = 'JavaScript, TypeScript, Python, a shell script, an agent file, a slash command or a skill';
 /** Languages that could start a subagent or write memory, and that are not read. */
 const OTHER_SOURCE_FILE =
-  /\.(?:vue|svelte|astro|coffee|py|ipynb|sh|bash|zsh|fish|ps1|bat|cmd|rb|php|pl|lua|go|rs|java|kt|scala|cs|swift|dart|exs?|c|cc|cpp|zig)$/;
-const TEST_FILE = /\.(?:test|spec)\./;
+  /\.(?:vue|svelte|astro|coffee|ipynb|zsh|fish|ps1|bat|cmd|rb|php|pl|lua|go|rs|java|kt|scala|cs|swift|dart|exs?|c|cc|cpp|zig)$/;
+const TEST_FILE = /\.(?:test|spec)\.|^(?:test_.*|.*_test|conftest)\.py$/;
 const TEST_FOLDERS = new Set(['test', 'tests', '__tests__', '__mocks__']);
 const TOOL_FILES = new Set(['node_modules', '.git', '.hg', '.svn', '.yarn', '.pnp.cjs', '.pnp.loader.mjs']);
+/** Where Python keeps installed packages. */
+const PYTHON_FOLDERS = new Set([
+  'site-packages',
+  'dist-packages',
+  '__pypackages__',
+  '__pycache__',
+  '.tox',
+  '.nox',
+  '.eggs',
+]);
+const FIRST_LINE_BYTES = 200;
 
 /** Decides which files and folders under a root belong to the project. */
 export class Filter {
@@ -33,8 +47,7 @@ export class Filter {
 
   /** Why one entry of a folder is left out, as the end of a sentence about it. */
   whyNot(file: string, name: string, isFolder: boolean, gitignore: Gitignore): string | undefined {
-    const isUnread = !isFolder && !TOOL_FILES.has(name) && !SOURCE_FILE.test(name) && !isAgentFile(file);
-    if (isUnread) return 'is not JavaScript, TypeScript or an agent file';
+    if (!isFolder && !TOOL_FILES.has(name) && !isRead(file)) return `is not ${WHAT_IS_READ}`;
     return this.#whyExcluded(file, name, isFolder, gitignore);
   }
 
@@ -46,6 +59,7 @@ export class Filter {
   #whyExcluded(file: string, name: string, isFolder: boolean, gitignore: Gitignore): string | undefined {
     if (TOOL_FILES.has(name)) return `is part of ${name}`;
     if (isFolder) {
+      if (PYTHON_FOLDERS.has(name)) return `is part of ${name}`;
       if (TEST_FOLDERS.has(name)) return 'counts as test code';
       if (file === this.#tempRoot) return 'is under "memory.temp"';
     } else {
@@ -77,12 +91,26 @@ export class Filter {
   }
 }
 
-function isAgentFile(file: string): boolean {
-  if (!file.endsWith('.md')) return false;
-  return [...file.matchAll(/[\\/]agents(?=[\\/])/g)].some(({ index }) => {
-    const parent = file.slice(0, index);
-    return path.basename(parent) === '.claude' || fs.existsSync(path.join(parent, '.claude-plugin', 'plugin.json'));
-  });
+function isRead(file: string): boolean {
+  const kind = kindOnDisk(file);
+  return kind === 'markdown' ? liesIn('agents', file) || isCommandFile(file) : kind !== undefined;
+}
+
+export const kindOnDisk = (file: string): SourceKind | undefined => kindOf(file, () => startOf(file));
+
+function startOf(file: string): string {
+  // Opening a pipe would wait for its writer.
+  if (!statOf(file)?.isFile()) return '';
+  try {
+    const [descriptor, bytes] = [fs.openSync(file, 'r'), Buffer.alloc(FIRST_LINE_BYTES)];
+    try {
+      return decodeText(bytes.subarray(0, fs.readSync(descriptor, bytes)));
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  } catch {
+    return '';
+  }
 }
 
 /** The config's `ignore`: a folder covers what is under it, "!" excepts, and the last match wins. */

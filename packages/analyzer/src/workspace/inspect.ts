@@ -58,6 +58,7 @@ export function inspect({ cwd: givenCwd, paths = [], config, onProgress }: Inspe
     subagents: [...new Map(joined((part) => part.subagents).map((one) => [one.id, one])).values()],
     unresolved: joined((part) => part.unresolved),
     errors: joined((part) => part.errors),
+    warnings: joined((part) => part.warnings),
     errorsElsewhere: joined((part) => part.errorsElsewhere),
     targets,
     files: shares.flatMap(({ workspace, owns }) => [...owns.keys()].filter((file) => workspace.files.has(file))).sort(),
@@ -143,6 +144,7 @@ function analyzeShare({ workspace, owns, isInner }: Share, onProgress?: OnProgre
     subagents: analysis.subagents.filter((subagent) => isOwn(subagent) || involved.has(subagent.id)),
     unresolved: analysis.unresolved.filter((one) => isOwn(one) || !workspace.project.has(one.file)),
     errors: errors.filter(isOwn),
+    warnings: analysis.warnings.filter(isOwn),
     errorsElsewhere: errors.filter((error) => !isOwn(error) && !isInner(error.file)),
   };
 }
@@ -156,7 +158,9 @@ function whySkipped(target: string, workspaces: Workspace[]): string {
   const byRoot = new Map(workspaces.map((workspace) => [workspace.location.root, workspace]));
   const workspace = byRoot.get(findUp(target, (folder) => byRoot.has(folder)) ?? '');
   const isFolder = statOf(target)?.isDirectory() ?? false;
-  const otherwise = isFolder ? 'holds no JavaScript, TypeScript or agent file that is not ignored' : 'is not a file';
+  const otherwise = isFolder
+    ? 'holds no JavaScript, TypeScript, Python, shell or agent file that is not ignored'
+    : 'is not a file';
   return workspace?.filter.whyNotPath(target, isFolder) ?? otherwise;
 }
 

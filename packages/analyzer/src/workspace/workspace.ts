@@ -5,7 +5,7 @@ import { MAX_FILE_BYTES } from '../limits.js';
 import { Project } from '../project.js';
 import type { FileError } from '../report.js';
 import { discover, type Listing } from './discover.js';
-import { Filter } from './filter.js';
+import { Filter, kindOnDisk } from './filter.js';
 import { loadPolicy, type Location } from './locate.js';
 import { errorCode } from './paths.js';
 import { Stamp } from './stamp.js';
@@ -73,7 +73,7 @@ export class Workspace {
         const saved = readSource(file);
         this.#saved.set(file, saved);
         // A file that was only touched keeps the unsaved text that an editor has put in the project.
-        if (saved.text !== before?.text) this.revert(file);
+        if (saved.text !== before?.text || saved.problem !== before?.problem) this.revert(file);
       }
       onProgress?.(++done, this.files.size);
     }
@@ -96,19 +96,22 @@ export class Workspace {
 
   /** Puts back what is on disk, in place of unsaved text. */
   revert(file: string): void {
-    const text = this.savedTextOf(file);
-    if (text === undefined) this.project.delete(file);
-    else this.project.set(file, text);
+    const { text, problem } = this.#saved.get(file) ?? {};
+    const kind = problem === undefined ? undefined : kindOnDisk(file);
+    if (text !== undefined) this.project.set(file, text);
+    else if (problem !== undefined && (kind === 'python' || kind === 'shell'))
+      this.project.setUnreadable(file, kind, problem);
+    else this.project.delete(file);
   }
 
   savedTextOf(file: string): string | undefined {
     return this.#saved.get(file)?.text;
   }
 
-  /** The files and folders that could not be read. */
+  /** The files and folders that could not be read. The project answers for its scripts. */
   readErrors(): FileError[] {
     const unread = [...this.#saved].flatMap(([file, { problem }]) =>
-      problem === undefined ? [] : { file, line: 1, message: problem },
+      problem === undefined || this.project.isScript(file) ? [] : { file, line: 1, message: problem },
     );
     return [...this.folderErrors, ...unread];
   }

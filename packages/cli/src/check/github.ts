@@ -15,8 +15,10 @@ export function render(report: CheckReport): string {
     const properties = { file: displayPath(base, file), line, ...extent, title: `subagent-doctrine/${rule}` };
     return command(severity === 'error' ? 'error' : 'warning', properties, formatMessage(finding, base));
   });
-  const errors = report.errors.map(({ file, line, message }) =>
-    command('error', { file: displayPath(base, file), line, title: 'subagent-doctrine: not analysed' }, message),
+  const errors = (['error', 'warning'] as const).flatMap((level) =>
+    report[`${level}s`].map(({ file, line, message }) =>
+      command(level, { file: displayPath(base, file), line, title: 'subagent-doctrine: not analysed' }, message),
+    ),
   );
   return `${[...findings, ...errors, summarize(report)].join('\n')}\n`;
 }

@@ -1,9 +1,10 @@
-import { displayPath, formatMessage, sitesOf } from '@subagent-doctrine/analyzer';
+import { displayPath, formatMessage, sitesOf, type FileError } from '@subagent-doctrine/analyzer';
 import { toJson } from '../json.js';
 import type { CheckReport } from './report.js';
 
 export function render(report: CheckReport): string {
   const { cwd } = report;
+  const describe = ({ file, line, message }: FileError) => ({ file: displayPath(cwd, file), line, message });
   return toJson({
     version: 1,
     findings: report.findings.map((finding) => ({
@@ -18,7 +19,8 @@ export function render(report: CheckReport): string {
       chain: finding.chain.map(({ file, line, name }) => ({ file: displayPath(cwd, file), line, name })),
       sites: sitesOf(finding).map(({ file, line }) => ({ file: displayPath(cwd, file), line })),
     })),
-    errors: report.errors.map(({ file, line, message }) => ({ file: displayPath(cwd, file), line, message })),
+    errors: report.errors.map(describe),
+    warnings: report.warnings.length > 0 ? report.warnings.map(describe) : undefined,
     summary: {
       files: report.files.length,
       spawns: report.spawns.length,

@@ -14,6 +14,7 @@ export function summarize({
   baselined,
   suppressed,
   errors,
+  warnings: unread,
   files,
   notChecked,
   spawns,
@@ -34,6 +35,7 @@ export function summarize({
     `${unresolved.length} unresolved`,
   ];
   const incomplete = errors.length > 0 ? `Incomplete: ${count(errors.length, 'file')} could not be analysed. ` : '';
+  const skipped = unread.length > 0 ? ` ${count(unread.length, 'script')} could not be analysed.` : '';
   const hint = unresolved.length > 0 ? ' "subagent-doctrine map" lists what is unresolved.' : '';
-  return `${incomplete}${verdict.filter(Boolean).join(', ')} (${count(files.length, 'file')}, ${seen.join(', ')}).${describeNotChecked(notChecked)}${hint}`;
+  return `${incomplete}${verdict.filter(Boolean).join(', ')} (${count(files.length, 'file')}, ${seen.join(', ')}).${describeNotChecked(notChecked)}${skipped}${hint}`;
 }

@@ -18,11 +18,13 @@ export function render(report: CheckReport): string {
     fullDescription: { text: RULE_HELP[id].why },
     help: { text: `${RULE_HELP[id].why}\n\n${RULE_HELP[id].remedy}` },
   }));
-  const notifications = report.errors.map(({ file, line, message }) => ({
-    level: 'error' as const,
-    message: plainText(message),
-    locations: [location(report.cwd, file, { startLine: line })],
-  }));
+  const notifications = (['error', 'warning'] as const).flatMap((level) =>
+    report[`${level}s`].map(({ file, line, message }) => ({
+      level,
+      message: plainText(message),
+      locations: [location(report.cwd, file, { startLine: line })],
+    })),
+  );
 
   return toJson({
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
@@ -32,7 +34,7 @@ export function render(report: CheckReport): string {
         tool: { driver: { name: 'subagent-doctrine', version: version(), rules } },
         originalUriBaseIds: { [BASE_ID]: { uri: pathToFileURL(`${report.cwd}/`).href } },
         columnKind: 'utf16CodeUnits',
-        invocations: [{ executionSuccessful: notifications.length === 0, toolExecutionNotifications: notifications }],
+        invocations: [{ executionSuccessful: report.errors.length === 0, toolExecutionNotifications: notifications }],
         results: report.findings.map((finding) => result(finding, report)),
       },
     ],

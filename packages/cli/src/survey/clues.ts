@@ -1,4 +1,4 @@
-import { parseSource } from '@subagent-doctrine/analyzer';
+import { parseSource, SOURCE_FILE } from '@subagent-doctrine/analyzer';
 import { Visitor, type Node, type Span } from 'oxc-parser';
 import { ABOUT_AGENTS, ABOUT_SUBAGENTS, DEPTH_NAME, WORTH_READING } from './names.js';
 
@@ -38,7 +38,7 @@ export function gatherClues(sources: ReadonlyMap<string, string>): Clues {
     depthFallbacks: [],
   };
   for (const [file, text] of sources) {
-    if (file.endsWith('.md') || !WORTH_READING.test(text)) continue;
+    if (!SOURCE_FILE.test(file) || !WORTH_READING.test(text)) continue;
     const { program } = parseSource(file, text);
     try {
       createVisitor(file, text, clues).visit(program);

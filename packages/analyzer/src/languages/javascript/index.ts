@@ -43,7 +43,7 @@ export function extractJavaScript(name: string, text: string): Extraction {
   return { file, error };
 }
 
-const javascript: Language = {
+export const javascript: Language = {
   name: 'JavaScript',
   moduleName: canonicalSpecifier,
   memberOf,

@@ -1,0 +1,92 @@
+import type * as Sh from 'unbash';
+import { Builder as Base } from '../../ir/builder.js';
+import { packageMember } from '../../ir/implied.js';
+import type { Language } from '../../ir/language.js';
+import type { Binding, Expr, SourceFile, Span } from '../../ir/nodes.js';
+
+/** What a command gives: whether it succeeded, and what it printed. */
+export interface Outcome {
+  status: Expr;
+  output: Expr;
+}
+
+/** The project's other scripts, for `source`. */
+export interface Scripts {
+  root: string;
+  /** Undefined for a file that is no script of the project, or that is being read. */
+  read(file: string): SourceFile | undefined;
+}
+
+/** A function's arguments: the first few one by one, and then the rest as a list. */
+export interface Positionals {
+  first: Binding[];
+  rest: Binding;
+  /** How many `shift` has dropped. NaN where that is not known. */
+  shifted: number;
+}
+
+export abstract class Builder extends Base {
+  readonly exported = new Set<string>();
+  readonly functions = new Map<string, Binding>();
+  positionals: Positionals | undefined;
+  /** Where `cd` has led. Without one, the script is where it was started. */
+  folder: Binding | undefined;
+  /** From an offset in what was parsed to one in the file. */
+  offsetOf = (position: number): number => position;
+
+  constructor(
+    name: string,
+    text: string,
+    language: Language,
+    readonly scripts: Scripts,
+  ) {
+    super(name, text, language);
+  }
+
+  /** `input` is what a pipe gives it. */
+  abstract command(node: Sh.SyntaxNode, input?: Expr): Outcome;
+
+  span({ pos, end }: { pos: number; end: number }): Span {
+    return { start: this.offsetOf(pos), end: this.offsetOf(end) };
+  }
+
+  outcome(at: Span, { status = this.unknown(at), output = this.unknown(at) }: Partial<Outcome> = {}): Outcome {
+    return { status, output };
+  }
+
+  /** A call of one of the functions that the evaluator knows. */
+  invoke(at: Span, module: string, name: string, args: Expr[]): Expr {
+    return this.call(at, packageMember(this.unknown(at), module, name), args);
+  }
+
+  environment(at: Span): Expr {
+    return packageMember(this.unknown(at), 'process', 'env');
+  }
+
+  /** A variable that the script has not set by this point comes from the environment. */
+  variable(at: Span, name: string): Expr {
+    const binding = this.lookup(name);
+    const isSet = binding && (binding.assignments.length > 0 || this.at.fn.parent);
+    return isSet ? this.ref(at, binding) : this.member(at, this.environment(at), name);
+  }
+
+  set(name: string, value: Expr, at: number): void {
+    const { topLevel, top } = this.file;
+    if (!this.lookup(name)) topLevel.set(name, this.binding(name, false, top));
+    this.assign(this.lookup(name) as Binding, value, at);
+  }
+
+  /** A path, as seen from where `cd` has led. */
+  located(at: Span, file: Expr): Expr {
+    return this.folder ? this.invoke(at, 'path', 'resolve', [this.ref(at, this.folder), file]) : file;
+  }
+
+  /** Its `cd` and its `exit` end with it. */
+  subshell(node: Sh.SyntaxNode, input?: Expr): Outcome {
+    const { folder } = this;
+    let outcome!: Outcome;
+    this.branch(this.span(node).end, this.at.path, () => (outcome = this.command(node, input)));
+    this.folder = folder;
+    return outcome;
+  }
+}
