@@ -21,7 +21,7 @@ export default {
     'packages/eslint-plugin-subagent-doctrine': { ignoreDependencies: ['@typescript-eslint/parser'] },
     'packages/policy': { entry: ['src/parse.ts'] },
     'packages/runtime-asserts': {
-      entry: ['src/guard/install.ts', 'src/memory/{checks,update}.ts', 'src/process/{dispatch,reaper,start}.ts'],
+      entry: ['src/guard/install.ts', 'src/memory/{checks,update,virtual}.ts', 'src/process/{dispatch,reaper,start}.ts'],
     },
     'packages/shell': { entry: ['src/walker.ts'] },
   },

@@ -1,4 +1,4 @@
-// What the runtime guard costs, beside unguarded Node in the same run. Usage: node bench/runtime.js [fs|start|memory]
+// What the runtime guard costs, beside unguarded Node in the same run. Usage: node bench/runtime.js [fs|lessons|start|memory]
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
@@ -12,6 +12,8 @@ const RUNTIME = require.resolve('@subagent-doctrine/runtime-asserts');
 const TEXT = 'x'.repeat(1024);
 const ROUNDS = 201;
 const CALLS = 40;
+const LESSONS = 1000;
+const LESSON_ROUNDS = 21;
 const STARTS = 61;
 const SUBAGENTS = 100_000;
 
@@ -87,6 +89,36 @@ async function measureFs() {
   await running;
 }
 
+/** Here "plain" is guarded too, with no subagent running. */
+async function measureLessons() {
+  const { commitMemory, runSubagent } = require(RUNTIME);
+  await runSubagent({ task: 'Install the guard' }, () => undefined);
+  const ways = {
+    writeFileSync: (file) => fs.writeFileSync(file, TEXT),
+    'promises.writeFile': (file) => fs.promises.writeFile(file, TEXT),
+    'a draft and renameSync': (file) => {
+      fs.writeFileSync(`${file}.draft`, TEXT);
+      fs.renameSync(`${file}.draft`, file);
+    },
+  };
+  for (const [name, write] of Object.entries(ways)) {
+    const writeAll = async () => {
+      for (let count = 0; count < LESSONS; count++) await write(`lessons/${count}.md`);
+    };
+    const round = (isRunning) => async () => {
+      fs.rmSync('lessons', { recursive: true, force: true });
+      fs.mkdirSync('lessons');
+      let release;
+      const running = isRunning && runSubagent({ task: 'Wait' }, () => new Promise((resolve) => (release = resolve)));
+      const milliseconds = await timed(() => commitMemory(writeAll));
+      release?.();
+      await running;
+      return milliseconds;
+    };
+    await compare(`${LESSONS} lessons, a subagent running: ${name}`, LESSON_ROUNDS, 'ms', round(false), round(true));
+  }
+}
+
 async function measureStart() {
   fs.writeFileSync('empty.cjs', '');
   const start = (flags, env) => () =>
@@ -136,7 +168,7 @@ function runInOwnProject(part) {
   if (status !== 0) process.exitCode = 1;
 }
 
-const PARTS = { fs: measureFs, start: measureStart, memory: measureMemory };
+const PARTS = { fs: measureFs, lessons: measureLessons, start: measureStart, memory: measureMemory };
 const args = process.argv.slice(2);
 if (args[0] === '--here') {
   await PARTS[args[1]]();
@@ -145,6 +177,6 @@ if (args[0] === '--here') {
   console.log(`${''.padEnd(58)}   plain guarded`);
   (args.length > 0 ? args : Object.keys(PARTS)).forEach(runInOwnProject);
 } else {
-  console.error('Usage: node bench/runtime.js [fs|start|memory]');
+  console.error('Usage: node bench/runtime.js [fs|lessons|start|memory]');
   process.exitCode = 2;
 }

@@ -19,8 +19,13 @@ const PARTS = {
   process: ['process/'],
 };
 
-/** Read only when there is a config file or a pattern with a wildcard. */
-const LAZY = { './parse.js': './parse.js', [ENCODING]: './encoding.js', picomatch: './glob.js' };
+/** Read only for a config file, a pattern with a wildcard, or a command line that names a spawner. */
+const LAZY = {
+  './parse.js': './parse.js',
+  [ENCODING]: './encoding.js',
+  picomatch: './glob.js',
+  './walker.js': './shell.js',
+};
 
 const src = path.join(here, 'src');
 
@@ -43,6 +48,7 @@ const { metafile } = await build({
     parse: '../policy/src/parse.ts',
     encoding: ENCODING,
     glob: 'picomatch',
+    shell: '../shell/src/walker.ts',
   },
   outdir: 'dist/bundle',
   bundle: true,
@@ -57,7 +63,11 @@ const { metafile } = await build({
   // jsonc-parser's default build cannot be bundled.
   mainFields: ['module', 'main'],
   // graceful-fs would patch the program's own fs and process.
-  alias: { '@subagent-doctrine/policy': '../policy/src/index.ts', 'graceful-fs': 'fs' },
+  alias: {
+    '@subagent-doctrine/policy': '../policy/src/index.ts',
+    '@subagent-doctrine/shell': '../shell/src/index.ts',
+    'graceful-fs': 'fs',
+  },
   tsconfigRaw: { compilerOptions: { alwaysStrict: true } },
   plugins: [
     {
@@ -70,7 +80,7 @@ const { metafile } = await build({
           return part && partOf(importer) !== part ? { path: `./${part}.js`, external: true } : undefined;
         });
         onResolve(
-          { filter: /^(?:\.\/parse\.js|@exodus\/bytes\/encoding-lite\.js|picomatch)$/ },
+          { filter: /^(?:\.\/(?:parse|walker)\.js|@exodus\/bytes\/encoding-lite\.js|picomatch)$/ },
           ({ kind, path: name }) => (kind === 'entry-point' ? undefined : { path: LAZY[name], external: true }),
         );
         // A plain import would make esbuild copy each built-in module, once for every file that imports it. And

@@ -11,7 +11,7 @@ import type { Task } from '@subagent-doctrine/runtime-asserts';
 import { warnOfDropped } from '@subagent-doctrine/runtime-asserts/internal';
 import { howToAnnounce, intentIn, stampLevel } from './prompt.js';
 
-export type DelegationOptions = Pick<Task, 'allow' | 'timeoutMs'>;
+export type DelegationOptions = Pick<Task, 'allow' | 'name' | 'timeoutMs'>;
 
 export interface Child<Input> {
   /** The tool's input, with the level at the top of its task. */
@@ -34,7 +34,7 @@ const depthSettings = (): Config['depth'] => (settings ??= findPolicy(process.cw
 /** Rejects with a `DoctrineViolation` that is worded for the model, or with the very error that `work` threw. */
 export async function delegate<Input, Output>(
   input: Input,
-  options: DelegationOptions,
+  options: DelegationOptions & Pick<Task, 'context'>,
   work: (child: Child<Input>) => Output | PromiseLike<Output>,
   taskFields = TASK_FIELDS,
 ): Promise<Output> {

@@ -1,6 +1,7 @@
 import { ToolMessage, type ToolCall } from '@langchain/core/messages';
 import type { ToolRunnableConfig } from '@langchain/core/tools';
 import type { AnySubAgent, CreateDeepAgentParams } from 'deepagents';
+import { guardBackend, withoutMemoryChanges } from './deepagents-files.js';
 import { delegate, eitherSignal, isForTheModel, type DelegationOptions } from './delegate.js';
 
 interface Tool {
@@ -14,11 +15,20 @@ type DeepAgentParameters = CreateDeepAgentParams<any, any, any, readonly AnySubA
 
 interface ToolCallRequest {
   toolCall: ToolCall;
+  runtime?: { configurable?: { __pregel_scratchpad?: { currentTaskInput?: unknown } } };
+}
+
+interface AgentParts {
+  middleware?: { name: string }[];
+  subagents?: { name: string; mode?: string; runnable?: unknown }[];
+  backend?: object;
 }
 
 const MIDDLEWARE_NAME = 'SubagentDoctrine';
 /** The tool through which a deep agent starts every subagent, the built-in one included. */
 const TASK_TOOL = 'task';
+/** Stands for the conversation that a fork is given, so that the runtime judges it as it does any other. */
+const FORK = { fork: [{ role: 'assistant', content: '' }] };
 
 const delegating = new WeakSet<object>();
 
@@ -33,17 +43,20 @@ export function withDoctrine(subject: object, options: DelegationOptions = {}): 
   if (given !== subject || 'invoke' in given || 'description' in given || Array.isArray(given)) {
     throw new TypeError('withDoctrine() takes a tool(...), or the whole parameter object of createDeepAgent().');
   }
-  const others = ((given as { middleware?: { name: string }[] }).middleware ?? []).filter(
-    ({ name }) => name !== MIDDLEWARE_NAME,
-  );
-  return { ...subject, middleware: [...others, taskMiddleware(options)] };
+  const { middleware = [], subagents = [], backend } = given as AgentParts;
+  const others = middleware.filter(({ name }) => name !== MIDDLEWARE_NAME);
+  return {
+    ...subject,
+    ...(backend && { backend: guardBackend(backend) }),
+    middleware: [...others, taskMiddleware(subagents, options)],
+  };
 }
 
 function guardTool(tool: Tool, options: DelegationOptions): Tool {
   if (delegating.has(tool)) return tool;
   const invoke: Tool['invoke'] = (given, config) => {
     const call = isToolCall(given) ? given : undefined;
-    const result = delegate(call ? call.args : given, options, ({ input, carrier, signal }) =>
+    const result = delegate(call ? call.args : given, { name: tool.name, ...options }, ({ input, carrier, signal }) =>
       tool.invoke(call ? { ...call, args: input } : input, {
         ...config,
         configurable: { ...config?.configurable, ...carrier },
@@ -57,17 +70,20 @@ function guardTool(tool: Tool, options: DelegationOptions): Tool {
   return copy;
 }
 
-function taskMiddleware(options: DelegationOptions) {
+function taskMiddleware(subagents: NonNullable<AgentParts['subagents']>, options: DelegationOptions) {
   return {
     name: MIDDLEWARE_NAME,
     wrapToolCall(request: ToolCallRequest, handler: (request: ToolCallRequest) => unknown): unknown {
       const { toolCall } = request;
       if (toolCall.name !== TASK_TOOL) return handler(request);
-      const run = (args: ToolCall['args']) => handler({ ...request, toolCall: { ...toolCall, args } });
-      return answer(
-        toolCall,
-        delegate(toolCall.args, options, ({ input }) => run(input), ['description']),
-      );
+      const name = String(toolCall.args.subagent_type);
+      const { mode, runnable } = subagents.findLast((subagent) => subagent.name === name) ?? {};
+      const task = { name, ...options, ...(mode === 'fork' && { context: FORK }) };
+      // This is what the task tool hands down. A middleware's own `state` has only the keys that it declares.
+      const state = request.runtime?.configurable?.__pregel_scratchpad?.currentTaskInput;
+      const run = async ({ input: args }: { input: ToolCall['args'] }) =>
+        withoutMemoryChanges(await handler({ ...request, toolCall: { ...toolCall, args } }), state, !runnable);
+      return answer(toolCall, delegate(toolCall.args, task, run, ['description']));
     },
   };
 }

@@ -8,10 +8,9 @@ const delegating = new WeakSet<Invoke>();
  * Makes each call of `agent.asTool()`, or of a `tool()` that runs an agent, a subagent.
  * The tool is changed in place, because the SDK finds a paused agent by the identity of its tool.
  */
-export function withDoctrine<T extends { type: 'function'; invoke: (...args: never[]) => Promise<unknown> }>(
-  tool: T,
-  options: DelegationOptions = {},
-): T {
+export function withDoctrine<
+  T extends { type: 'function'; name?: string; invoke: (...args: never[]) => Promise<unknown> },
+>(tool: T, options: DelegationOptions = {}): T {
   const invoke = (tool as Partial<T> | undefined)?.invoke as Invoke | undefined;
   if (typeof invoke !== 'function') throw new TypeError('withDoctrine() takes agent.asTool({...}) or tool({...}).');
   if (delegating.has(invoke)) return tool;
@@ -19,7 +18,7 @@ export function withDoctrine<T extends { type: 'function'; invoke: (...args: nev
   const guarded: Invoke = async (context, text, details) => {
     const given = parseArguments(text);
     try {
-      return await delegate(given ?? text, options, ({ input }) =>
+      return await delegate(given ?? text, { name: tool.name, ...options }, ({ input }) =>
         invoke.call(tool, context, given === undefined || input === given ? text : JSON.stringify(input), details),
       );
     } catch (error) {

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { BaseChatModel } from '@langchain/core/language_models/chat_models';
 import { AIMessage, ToolMessage } from '@langchain/core/messages';
 import { tool as langchainTool } from '@langchain/core/tools';
-import { Command, interrupt, MemorySaver } from '@langchain/langgraph';
+import { Command, InMemoryStore, interrupt, MemorySaver } from '@langchain/langgraph';
 import { createReactAgent } from '@langchain/langgraph/prebuilt';
 import * as openai from '@openai/agents';
 import { assistantMessage, functionCall, modelResponder, ScriptedModel } from '@openai/agents/testing';
@@ -16,7 +16,7 @@ import { withDoctrine as forOpenAi } from '@subagent-doctrine/adapters/openai-ag
 import { currentDepth, onEvent } from '@subagent-doctrine/runtime-asserts';
 import * as ai from 'ai';
 import { MockLanguageModelV3 } from 'ai/test';
-import { createDeepAgent, FilesystemBackend } from 'deepagents';
+import { CompositeBackend, createDeepAgent, FilesystemBackend, StateBackend, StoreBackend } from 'deepagents';
 import { createAgent } from 'langchain';
 import { afterAll, beforeEach, describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
@@ -228,6 +228,66 @@ describe('deepagents', () => {
     expect(fs.readFileSync(memory, 'utf8')).toBe('wednesday\n');
     expect(fs.existsSync(path.join(root, 'scratchpad.md'))).toBe(false);
     expect(events).toContainEqual(expect.objectContaining({ path: path.join(root, 'scratchpad.md') }));
+  });
+
+  const write = (file_path, content) => ['write_file', { args: { file_path, content } }];
+  const inStore = () => new StoreBackend({ store: new InMemoryStore(), namespace: ['files'] });
+  const scoutAs = (part, more) => ({
+    name: 'scout',
+    description: 'Looks',
+    systemPrompt: 'Look.',
+    model: new LangChainModel(part),
+    ...more,
+  });
+
+  it.each([
+    ['graph state', () => undefined],
+    ['a state backend', () => new StateBackend()],
+    ['a store', inStore],
+    [
+      'a factory',
+      (store = inStore()) =>
+        () =>
+          store,
+    ],
+    ['a composite backend', () => new CompositeBackend(new StateBackend(), { '/team/': inStore() })],
+  ])("ignores a subagent's file tools on memory in %s", async (_, backend) => {
+    const scout = role(
+      ['edit_file', { args: { file_path: '/team/MEMORY.md', old_string: 'Hers', new_string: 'Mine' } }],
+      write('/lessons/new.md', 'Mine.'),
+      write('/notes.md', 'Notes.'),
+      ['delete', { args: { file_path: '/old' } }],
+    );
+    const subagents = [scoutAs(scout)];
+    const parameters = { backend: backend(), subagents };
+    let files;
+    async function turn(...calls) {
+      const wednesday = role(...calls);
+      const agent = createDeepAgent(forLangGraph({ ...parameters, model: new LangChainModel(wednesday) }));
+      ({ files } = await agent.invoke({ ...ask('Go.'), files }));
+      return wednesday.results;
+    }
+    await turn(write('/team/MEMORY.md', 'Hers.'), write('/old/MEMORY.md', 'Old.'));
+    await turn(task('scout', 'Look.'));
+    const names = ['/team/MEMORY.md', '/old/MEMORY.md', '/lessons/new.md', '/notes.md'];
+    const read = await turn(...names.map((file_path) => ['read_file', { args: { file_path } }]));
+
+    expect(read).toEqual(['Hers.', 'Old.', 'not found', 'Notes.'].map((text) => expect.stringContaining(text)));
+    const ignored = events.filter(
+      ({ type, virtual, name }) => type === 'memory.write_ignored' && virtual && name === 'scout',
+    );
+    const kept = ignored.map(({ keptAt }) => (keptAt ? fs.readFileSync(keptAt, 'utf8') : 'deleted'));
+    expect(kept.sort()).toEqual(['Mine.', 'Mine.', 'deleted']);
+  });
+
+  it.each([
+    [{}, 'CONTEXT_LEAK'],
+    [{ allow: ['history'] }, 'Finished.'],
+  ])('takes a fork for history, given %o', async (options, answer) => {
+    const wednesday = role(task('scout', 'Look.'));
+    const parameters = { model: new LangChainModel(wednesday), subagents: [scoutAs(role(), { mode: 'fork' })] };
+    await createDeepAgent(forLangGraph(parameters, options)).invoke(ask('Go.'));
+    expect(wednesday.results).toEqual([expect.stringContaining(answer)]);
   });
 });
 

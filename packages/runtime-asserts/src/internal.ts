@@ -13,3 +13,6 @@ export function emit(subject: { id: string | null; parentId: string | null; dept
 
 /** Warns of a result's ignored writes and changes to memory, unless a listener has heard of them. */
 export const warnOfDropped: (result: SubagentResult<unknown>) => void = runtime.warnOfDropped;
+
+/** Guards memory that a framework keeps off the disk. */
+export const virtualMemory: () => typeof import('./memory/virtual.js') = runtime.virtualMemory;

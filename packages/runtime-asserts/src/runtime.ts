@@ -15,6 +15,7 @@ export { DoctrineViolation } from './core/violation.js';
 const guard = lazy(() => module.require('./guard/install.js') as typeof import('./guard/install.js'));
 const memory = lazy(() => module.require('./memory/checks.js') as typeof import('./memory/checks.js'));
 const updates = lazy(() => module.require('./memory/update.js') as typeof import('./memory/update.js'));
+export const virtualMemory = lazy(() => module.require('./memory/virtual.js') as typeof import('./memory/virtual.js'));
 const processes = lazy(() => module.require('./process/dispatch.js') as typeof import('./process/dispatch.js'));
 
 export function register(): void {

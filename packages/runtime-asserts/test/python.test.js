@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { AGENT_CLIS, LAUNCHERS } from '@subagent-doctrine/shell';
 import { describe, expect, test } from 'vitest';
 import canonicalCases from '../../policy/test/fixtures/canonical.json' with { type: 'json' };
 import logins from '../../policy/test/fixtures/logins.json' with { type: 'json' };
@@ -8,6 +9,17 @@ import { makeProject, MEMORY, play } from './project.js';
 const DISPATCHER = fileURLToPath(new URL('../../../fixtures/compliant/hermes_dispatch.py', import.meta.url));
 const MODULE_FOLDER = fileURLToPath(new URL('../python', import.meta.url));
 const runPython = ({ dispatchSubagent, python }, ...args) => dispatchSubagent({ task: 'Work' }, python(...args));
+
+test("Python's tables are those of the shell package. `vitest -u` writes them", async () => {
+  const table = (rows) => `json.loads(r"""[\n${rows.map((row) => JSON.stringify(row)).join(',\n')}\n]""")`;
+  const text = [
+    '"""Generated from the tables of the shell package, by test/python.test.js."""',
+    '# ruff: noqa: E501\nimport json',
+    `LAUNCHERS = ${table(LAUNCHERS)}`,
+    `AGENT_CLIS = ${table(AGENT_CLIS)}\n`,
+  ];
+  await expect(text.join('\n\n')).toMatchFileSnapshot('../python/subagent_doctrine/_tables.py');
+});
 
 test('Node to Python to Node keeps the level and shares one leaf budget', async () => {
   const main = async ({ dispatch, node, python, record }, dispatcher) => {
@@ -197,12 +209,19 @@ describe('Python and Node agree', () => {
       'SUDO=; $SUDO ${PYTHON:-python3} hermes_dispatch.py',
       'sh <<EOF\npython3 hermes_dispatch.py\nEOF',
       'cat <<EOF\ntext\nEOF\npython3 hermes_dispatch.py',
+      `flock -w 5 lock -c 'python3 hermes_dispatch.py'`,
+      'nice -n5 bash -euo pipefail -c "claude -p Look"',
+      'npx -y @openai/codex@latest exec Look',
+      'pi --mode json',
+      'gh copilot --prompt=Look',
+      'gemini -m flash --yolo "Look around"',
     ];
     const others = [
       'cat hermes_dispatch.py',
       'echo "a; python3 hermes_dispatch.py"',
       '# hermes_dispatch.py',
       'crew list',
+      'claude --version; claude mcp add a -- b -p; codex login; gemini -m flash; which claude',
       'command -v hermes_dispatch.py',
       'cat $(pwd)/hermes_dispatch.py `pwd`/hermes_dispatch.py "$DISPATCHER"',
       'cat > run.sh <<"EOF"\npython3 hermes_dispatch.py\nEOF',
@@ -211,12 +230,19 @@ describe('Python and Node agree', () => {
       `AGAIN='false && eval "$AGAIN"'; eval "$AGAIN"`,
       'echo "never closed',
     ];
-    const main = async ({ asSubagent, childProcess, dispatch, outcome, python }, lines) => {
+    const main = async ({ announceFanOut, asSubagent, childProcess, dispatch, outcome, python }, lines) => {
       const source = `| import json, os, sys
         | from subagent_doctrine._commands import spawns_in
-        | print(json.dumps([spawns_in(["sh", "-c", line], os.environ) > 0 for line in sys.argv[1:]]))`;
-      const isRefused = async (line) => (await outcome(() => childProcess.spawnSync('sh', ['-c', line]))) !== 'allowed';
-      return [await asSubagent(() => Promise.all(lines.map(isRefused))), await dispatch(python(source, ...lines))];
+        | print(json.dumps([spawns_in(["sh", "-c", line], os.environ) != [] for line in sys.argv[1:]]))`;
+      // With no PATH nothing runs, should a line be let through.
+      const start = (line) =>
+        childProcess.spawnSync('/bin/sh', ['-c', line], { env: { ...process.env, PATH: '/nowhere' } });
+      const isRefused = async (line) => (await outcome(() => start(line))) !== 'allowed';
+      const inLeaf = await asSubagent(() => {
+        announceFanOut({ intent: 'a leaf has no engine' });
+        return asSubagent(() => Promise.all(lines.map(isRefused)));
+      });
+      return [inLeaf, await dispatch(python(source, ...lines))];
     };
     const expected = [...spawns.map(() => true), ...others.map(() => false)];
     const options = { config: { spawners: [{ command: 'crew run' }] }, args: [[...spawns, ...others]] };

@@ -1,4 +1,4 @@
-"""Reads enough of a shell script to see which programs it starts, as shell-script.ts does for Node."""
+"""Reads enough of a shell script to see which programs it starts. Python has no parser for one."""
 
 from __future__ import annotations
 

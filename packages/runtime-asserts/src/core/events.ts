@@ -54,10 +54,10 @@ export function publish(event: DoctrineEvent, heardElsewhere: boolean): void {
 }
 
 /** Puts an ignored write in the subagent's result. False when no result is still to come. */
-export function addToResult(scope: Scope, { path, operation, keptAt }: IgnoredWrite): boolean {
+export function addToResult(scope: Scope, { path, operation, keptAt, virtual }: IgnoredWrite): boolean {
   const key = `${operation} ${path}`;
-  if (keptAt !== undefined) scope.ignoredWrites?.set(key, { path, operation, keptAt });
-  else if (!scope.ignoredWrites?.has(key)) scope.ignoredWrites?.set(key, { path, operation });
+  const write = { path, operation, ...(keptAt !== undefined && { keptAt }), ...(virtual && { virtual }) };
+  if (keptAt !== undefined || !scope.ignoredWrites?.has(key)) scope.ignoredWrites?.set(key, write);
   return scope.ignoredWrites !== undefined;
 }
 

@@ -14,6 +14,8 @@ export interface Handoff {
   register: string;
   /** The mark by which a watchdog finds it. */
   tie?: string;
+  /** Whether an agent CLI that it starts is the subagent's engine. */
+  mayStartEngine?: boolean;
   id: string;
   parentId: string | null;
   depth: number;

@@ -54,6 +54,8 @@ export interface IgnoredWrite {
   operation: string;
   /** What the subagent tried to write, kept under its `tempDir`. */
   keptAt?: string;
+  /** Set when `path` is a framework's own, and not on disk. */
+  virtual?: true;
 }
 
 export interface SubagentResult<T> {

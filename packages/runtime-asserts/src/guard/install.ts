@@ -1,4 +1,5 @@
 import { syncBuiltinESMExports } from 'node:module';
+import { warn } from '../core/events.js';
 import { tellParent } from '../core/exchange.js';
 import { inheritedHandoff } from '../core/handoff.js';
 import { setKeeper } from '../core/life.js';
@@ -10,6 +11,13 @@ import { guardProcesses } from './processes.js';
 import { interceptOrchestratorSpawns } from './starts.js';
 import { guardWriteStreams } from './streams.js';
 import { guardWorkers } from './workers.js';
+
+/** Neither lets a built-in module's named exports be replaced. */
+const GAPS = {
+  Bun: 'named imports from fs and child_process, Bun.write, Bun.spawn and their kin, and children that run on Bun',
+  Deno: 'named imports from fs and child_process, write streams, Deno.writeFile, Deno.Command and their kin',
+};
+const CONSEQUENCE = 'Such a write to memory lands and is reported afterwards, and such a process gets no level.';
 
 let isInstalled = false;
 
@@ -23,7 +31,9 @@ export function installGuard(): void {
   guardWriteStreams();
   guardProcesses();
   guardWorkers();
-  syncBuiltinESMExports();
+  const gaps = Object.entries(GAPS).find(([host]) => host.toLowerCase() in process.versions);
+  if (gaps) warn(`on ${gaps[0]}, these go around the guard: ${gaps[1]}. ${CONSEQUENCE}`);
+  else syncBuiltinESMExports();
   const id = inheritedHandoff()?.id;
   if (id !== undefined)
     process.on('uncaughtExceptionMonitor', (error) => tellParent({ failure: describeError(error), id }));

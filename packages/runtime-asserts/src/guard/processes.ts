@@ -9,6 +9,7 @@ interface NormalisedOptions {
   args?: string[];
   envPairs?: string[];
   detached?: boolean;
+  stdio?: unknown;
 }
 
 export function guardProcesses(): void {
@@ -24,13 +25,14 @@ function guardAsync(spawn: AnyFunction): AnyFunction {
     const words = [options.file, ...(options.args?.slice(1) ?? [])];
     const start = isBypassed()
       ? undefined
-      : planStart({ words, env: fromPairs(options.envPairs ?? []), isDetached: options.detached });
+      : planStart({ words, env: fromPairs(options.envPairs ?? []), ...surroundings(options) });
     if (!start) return spawn.call(this, options);
 
     const child = this as ChildProcess;
     const envPairs = Object.entries(start.env).map(([name, value = '']) => `${name}=${value}`);
     try {
-      return spawn.call(child, { ...options, envPairs });
+      // Bun also holds the environment under a symbol, and Deno reads `env`.
+      return spawn.call(child, { ...Object.fromEntries(Object.entries(options)), envPairs, env: start.env });
     } finally {
       const ended = start.started(child);
       if (child.pid === undefined) ended(false);
@@ -49,7 +51,7 @@ function guardSync(original: AnyFunction, alwaysShell: boolean): AnyFunction {
     const start = planStart({
       words: alwaysShell || options.shell ? ['sh', '-c', words.join(' ')] : words,
       env: ownEnv(options.env),
-      isDetached: options.detached,
+      ...surroundings(options),
     });
     if (!start) return original(...args);
 
@@ -65,6 +67,12 @@ function guardSync(original: AnyFunction, alwaysShell: boolean): AnyFunction {
       ended(succeeded);
     }
   };
+}
+
+function surroundings({ detached, stdio, input }: { detached?: boolean; stdio?: unknown; input?: unknown }) {
+  const inherits = (Array.isArray(stdio) ? (stdio[0] as unknown) : stdio) === 'inherit';
+  const hasTerminal = inherits && process.getBuiltinModule('node:tty').isatty(0);
+  return { isDetached: detached, hasTerminal, input: input === undefined ? undefined : '' };
 }
 
 function fromPairs(pairs: string[]): NodeJS.ProcessEnv {

@@ -24,29 +24,35 @@ export class Attempt {
   constructor(
     private readonly scope: Scope,
     readonly operation: string,
+    private readonly isVirtual = false,
   ) {}
 
   /** Reports a write that has no content to keep. */
   ignore(file: string, belief?: 'made' | 'removed'): void {
     this.throwIfConfigured(file);
     if (belief) this.believe(file, belief);
-    this.report({ path: file, operation: this.operation });
+    this.report(this.describe(file));
   }
 
   /** Reports a write, and returns the private copy that it should go to. */
   keep(file: string, start: Start = 'from the original'): string {
-    this.throwIfConfigured(file);
     const keptAt = this.keptPath(file);
+    this.keepAt(file, keptAt, () => this.prepareCopy(file, keptAt, start));
+    return keptAt;
+  }
+
+  keepAt(file: string, keptAt: string, prepare: () => void): void {
+    this.throwIfConfigured(file);
     try {
-      this.prepareCopy(file, keptAt, start);
+      fs.mkdirSync(path.dirname(keptAt), { recursive: true });
+      prepare();
     } catch (error) {
       // The disk may be full. The caller gets that error, and the orchestrator still hears of the write.
-      this.report({ path: file, operation: this.operation });
+      this.report(this.describe(file));
       throw error;
     }
     this.believe(file, 'made');
-    this.report({ path: file, operation: this.operation, keptAt });
-    return keptAt;
+    this.report({ ...this.describe(file), keptAt });
   }
 
   /** True when "enforce" is off. The write has then been reported, and should go ahead. */
@@ -92,7 +98,6 @@ export class Attempt {
   }
 
   private prepareCopy(file: string, keptAt: string, start: Start): void {
-    fs.mkdirSync(path.dirname(keptAt), { recursive: true });
     if (this.isRemoved(file)) {
       if (!lstat(keptAt)?.isDirectory()) fs.rmSync(keptAt, { force: true });
     } else if (start === 'from the original' && !lstat(keptAt)) {
@@ -102,6 +107,10 @@ export class Attempt {
     }
   }
 
+  private describe(file: string): IgnoredWrite {
+    return { path: file, operation: this.operation, ...(this.isVirtual && { virtual: true }) };
+  }
+
   private believe(file: string, belief: 'made' | 'removed'): void {
     (this.scope.beliefs ??= new Map()).set(file, belief);
   }
@@ -109,7 +118,7 @@ export class Attempt {
   private throwIfConfigured(file: string): void {
     if (this.tolerates(file)) throw new Tolerated();
     if (policy().config.memory.onWrite !== 'throw') return;
-    const write = { path: file, operation: this.operation };
+    const write = this.describe(file);
     addToResult(this.scope, write);
     emit(this.scope, { type: 'memory.write_ignored', ...write }, true);
     throw writeViolation(this.scope, file);

@@ -17,7 +17,16 @@ export function memberEnvironment(scope: Scope, base: NodeJS.ProcessEnv): NodeJS
   const inherited = inheritedHandoff();
   const journal = inherited?.id === id ? inherited.journal : journalFile(scope);
   const register = path.join(packageFolder(), 'dist', 'register.js');
-  const handoff: Handoff = { policy: policy(), exchange: exchangeFolder(), journal, register, id, parentId, depth };
+  const handoff: Handoff = {
+    policy: policy(),
+    exchange: exchangeFolder(),
+    journal,
+    register,
+    id,
+    parentId,
+    depth,
+    mayStartEngine: true,
+  };
   return {
     ...base,
     [policy().config.depth.env]: badDepth ?? String(depth),

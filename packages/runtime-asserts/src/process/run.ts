@@ -11,6 +11,7 @@ import { confinement, findBubblewrap } from './confine.js';
 import { childEnvironment, withHandoff } from './environment.js';
 import { adoptProcess, expectProcess } from './members.js';
 import { startLeader, forgetLeader } from './orphans.js';
+import { spawnsIn } from './spawns.js';
 import { endTree, processesMarked, signal } from './tree.js';
 import { tie } from './watchdog.js';
 
@@ -57,8 +58,9 @@ function start(scope: Scope, { command, args = [], cwd, env: base, allowEnv, con
   expectProcess(scope);
   const env = childEnvironment(scope, base ?? process.env, allowEnv);
   const [program, words] = confine ? [findBubblewrap(), [...confinement(), command, ...args]] : [command, args];
+  const mayStartEngine = !spawnsIn({ words: [command, ...args], env, input: '' }).some(({ cli }) => cli);
   const { mark, started } = tie(false);
-  const options = { cwd, env: withHandoff(env, { tie: mark }), detached: process.platform !== 'win32' };
+  const options = { cwd, env: withHandoff(env, { tie: mark, mayStartEngine }), detached: process.platform !== 'win32' };
   try {
     const child = startLeader(() => unguarded(() => childProcess.spawn(program, words, options)));
     const untie = started(child.pid);

@@ -1,5 +1,5 @@
 // Ends subagents' processes when this one ends, however it does. A shell waits on a pipe that only this process holds.
-import childProcess from 'node:child_process';
+import childProcess, { type ChildProcess } from 'node:child_process';
 import type { Socket } from 'node:net';
 import path from 'node:path';
 import { unguarded } from '../core/bypass.js';
@@ -10,13 +10,11 @@ import { packageFolder } from './package-folder.js';
 import { DETACHED, processesMarked } from './tree.js';
 
 /** Keeps the list that "+ item" and "- item" lines describe. When the pipe closes, it hands the list to the reaper. */
-const SCRIPT = `(
-  items=' '
-  while read -r sign item; do
-    if [ "$sign" = + ]; then items="$items$item "; else items="\${items%% "$item" *} \${items#* "$item" }"; fi
-  done
-  if [ "$items" != ' ' ] || [ -d "$0" ]; then exec "$@" "$0" $items; fi
-) <&3 3<&- &`;
+const SCRIPT = `items=' '
+while read -r sign item; do
+  if [ "$sign" = + ]; then items="$items$item "; else items="\${items%% "$item" *} \${items#* "$item" }"; fi
+done
+if [ "$items" != ' ' ] || [ -d "$0" ]; then exec "$@" "$0" $items; fi`;
 const MAX_FAILED = 64;
 
 export interface Tie {
@@ -30,7 +28,7 @@ export interface Tie {
 const items: string[] = [];
 /** The marks of processes that failed. What they have left running is no daemon, so it stays tied. */
 const failed = new Set<string>();
-let pipe: Socket | undefined;
+let watchdog: ChildProcess | undefined;
 let hasWarned = false;
 
 export function hasDetachedProcess(): boolean {
@@ -66,38 +64,41 @@ export function forgetFailed(): void {
 }
 
 function add(item: string): void {
-  pipe ??= startWatchdog();
+  watchdog ??= startWatchdog();
   items.push(item);
-  pipe?.write(`+ ${item}\n`);
+  watchdog?.stdin?.write(`+ ${item}\n`);
 }
 
 function remove(item: string): void {
   items.splice(items.indexOf(item), 1);
-  pipe?.write(`- ${item}\n`);
+  watchdog?.stdin?.write(`- ${item}\n`);
 }
 
-function startWatchdog(): Socket | undefined {
+function startWatchdog(): ChildProcess | undefined {
   // Windows ends the children that are not detached by itself.
   if (process.platform === 'win32' || hasWarned) return undefined;
-  const reaper = [process.execPath, path.join(packageFolder(), 'dist', 'bundle', 'reaper.js')];
+  const reaper = [
+    process.execPath,
+    ...(process.versions.deno ? ['run', '-A'] : []),
+    path.join(packageFolder(), 'dist', 'bundle', 'reaper.js'),
+  ];
   const args = ['-c', SCRIPT, inheritedHandoff() ? '' : exchangeFolder(), ...reaper];
   const shell = unguarded(() =>
     childProcess.spawn('/bin/sh', args, {
       cwd: '/',
       env: { ELECTRON_RUN_AS_NODE: '1' },
       detached: true,
-      stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+      stdio: ['pipe', 'ignore', 'ignore'],
     }),
   );
   shell.on('error', ({ message }) => {
     hasWarned = true;
     warn(`subagents' processes may outlive this one, because their watchdog did not start: ${message}`);
   });
-  shell.unref();
-  const socket = shell.pid === undefined ? undefined : (shell.stdio[3] as Socket);
+  if (shell.pid === undefined) return undefined;
   // When it has been killed, the next start makes another.
-  socket?.on('error', () => undefined).on('close', () => (pipe = undefined));
-  socket?.resume().unref();
-  for (const item of items) socket?.write(`+ ${item}\n`);
-  return socket;
+  shell.on('exit', () => (watchdog = undefined)).unref();
+  (shell.stdin.on('error', () => undefined) as Partial<Socket>).unref?.();
+  for (const item of items) shell.stdin.write(`+ ${item}\n`);
+  return shell;
 }
