@@ -21,8 +21,7 @@ export default {
     'packages/eslint-plugin-subagent-doctrine': { ignoreDependencies: ['@typescript-eslint/parser'] },
     'packages/policy': { entry: ['src/parse.ts'] },
     'packages/runtime-asserts': {
-      entry: ['src/guard/install.ts', 'src/memory/{checks,update,virtual}.ts', 'src/process/{dispatch,reaper,start}.ts'],
+      entry: ['src/{memory,process}/index.ts', 'src/memory/update.ts', 'src/process/reaper.ts'],
     },
-    'packages/shell': { entry: ['src/walker.ts'] },
   },
 };

@@ -14,8 +14,8 @@ const ENCODING = '@exodus/bytes/encoding-lite.js';
 const PARTS = {
   update: ['memory/update.ts'],
   reaper: ['process/reaper.ts'],
-  runtime: ['runtime.ts', 'core/'],
-  memory: ['memory/', 'guard/'],
+  runtime: ['runtime.ts', 'parts.ts', 'core/', 'guard/', 'memory/functions.ts'],
+  memory: ['memory/'],
   process: ['process/'],
 };
 

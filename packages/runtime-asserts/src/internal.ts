@@ -15,4 +15,4 @@ export function emit(subject: { id: string | null; parentId: string | null; dept
 export const warnOfDropped: (result: SubagentResult<unknown>) => void = runtime.warnOfDropped;
 
 /** Guards memory that a framework keeps off the disk. */
-export const virtualMemory: () => typeof import('./memory/virtual.js') = runtime.virtualMemory;
+export const virtualMemory: () => typeof import('./memory/virtual.js') = runtime.memory;

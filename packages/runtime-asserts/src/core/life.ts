@@ -11,9 +11,9 @@ export interface Keeper {
 }
 
 const living = new Map<string | null, Scope>();
-let keeper: Keeper | undefined;
+let keeper: (() => Keeper) | undefined;
 
-export function setKeeper(given: Keeper): void {
+export function setKeeper(given: () => Keeper): void {
   keeper = given;
 }
 
@@ -22,7 +22,7 @@ export function livingScope(id: string | null): Scope | undefined {
 }
 
 export function begin(scope: Scope): void {
-  keeper?.begin(scope);
+  keeper?.().begin(scope);
   takePlace(scope);
   living.set(scope.id, scope);
 }
@@ -30,7 +30,7 @@ export function begin(scope: Scope): void {
 export function finish<T>(scope: Scope, outcome: Outcome<T>): SettledResult<T> {
   living.delete(scope.id);
   scope.processes?.settle();
-  const { artifacts = [], changedMemory = [] } = keeper?.end(scope) ?? {};
+  const { artifacts = [], changedMemory = [] } = keeper?.().end(scope) ?? {};
   const hasResult = scope.ignoredWrites !== undefined;
   for (const path of changedMemory) emit(scope, { type: 'memory.changed', path }, hasResult);
 

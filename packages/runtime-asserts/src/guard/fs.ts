@@ -1,71 +1,36 @@
 import fs from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
-import { isBypassed, unguarded } from '../core/bypass.js';
-import { currentFrame, mayWriteMemory } from '../core/scope.js';
-import { Attempt, Tolerated } from '../memory/attempt.js';
-import { appendInstead, forgetDiverted, memoryMeantBy } from '../memory/descriptors.js';
-import { forgetInventory } from '../memory/inventory.js';
-import { FILE_HANDLE_OPERATIONS, FS_OPERATIONS, type Operation } from '../memory/operations.js';
-import { excuseOwnWrite, forgetDescriptor } from '../memory/own-writes.js';
-import { excuseWrite, isWatching } from '../memory/watch.js';
-import { patch, type AnyFunction } from './patch.js';
-import { CALLBACK, ending, PROMISE, SYNC, type Step, type Style } from './styles.js';
+import { isBypassed } from '../core/bypass.js';
+import { FILE_HANDLE_METHODS, FS_FUNCTIONS, WRITES_IF } from '../memory/functions.js';
+import type { AnyFunction, Form, FsFunction } from '../memory/functions.js';
+import { memory } from '../parts.js';
+import { patch } from './patch.js';
+
+let hasJudged = false;
 
 export function guardFs(): void {
   guardFileHandles();
-  for (const [name, operation] of Object.entries(FS_OPERATIONS)) {
-    patch(fs, `${name}Sync`, (original) => guard(original, name, operation, SYNC));
-    patch(fs, name, (original) => guard(original, name, operation, CALLBACK));
-    patch(fs.promises, name, (original) => guard(original, name, operation, PROMISE));
+  for (const name of FS_FUNCTIONS) {
+    patch(fs, `${name}Sync`, (original) => guard(original, name, 'sync'));
+    patch(fs, name, (original) => guard(original, name, 'callback'));
+    patch(fs.promises, name, (original) => guard(original, name, 'promise'));
   }
   for (const name of ['close', 'closeSync']) {
     patch(fs, name, (close) => (...args) => {
-      forgetDescriptor(args[0] as number);
-      forgetDiverted(args[0] as number);
+      if (hasJudged) memory().descriptorClosed(args[0] as number);
       return close(...args);
     });
   }
 }
 
-function guard(original: AnyFunction, name: string, operation: Operation, style: Style): AnyFunction {
-  const { writes, divert } = operation;
-  // Node builds one function from others, which need no second look. Only cp runs the caller's code meanwhile.
-  const run = (args: unknown[]) => (name === 'cp' ? original(...args) : unguarded(() => original(...args)));
-
-  function ownWrite(args: unknown[]): unknown {
-    const afterwards: Step[] = [];
-    try {
-      const meant = memoryMeantBy(args[0]);
-      if (meant !== undefined) {
-        afterwards.push(unguarded(() => excuseWrite(meant, 'file')));
-        afterwards.push(unguarded(() => appendInstead(name, args, meant)));
-      } else if (style === SYNC && !isWatching()) forgetInventory();
-      else afterwards.push(...unguarded(() => excuseOwnWrite(operation, args)));
-    } catch (error) {
-      ending(afterwards)();
-      return style.fail(args, error as Error);
-    }
-    return style.call(run, args, afterwards.length > 0 ? ending(afterwards) : undefined);
-  }
-
-  function foreignWrite(args: unknown[], attempt: Attempt): unknown {
-    const ended = ending(attempt.afterwards);
-    let done;
-    try {
-      done = unguarded(() => divert(args, attempt));
-    } catch (error) {
-      ended();
-      return error instanceof Tolerated ? ownWrite(args) : style.fail(args, error as Error);
-    }
-    if (!done) return style.call(run, args, ended);
-    ended();
-    return style.succeed(args, done.value);
-  }
-
+function guard(original: AnyFunction, name: FsFunction, form: Form): AnyFunction {
+  const writes = WRITES_IF[name];
+  let judged: ((args: unknown[]) => unknown) | undefined;
   return (...args) => {
     if ((writes && !writes(args)) || isBypassed()) return original(...args);
-    const frame = currentFrame();
-    return mayWriteMemory(frame) ? ownWrite(args) : foreignWrite(args, new Attempt(frame.scope, name));
+    judged ??= memory().judge(original, name, form);
+    hasJudged = true;
+    return judged(args);
   };
 }
 
@@ -77,12 +42,12 @@ function guardFileHandles(): void {
   function patchClassOf(handle: FileHandle): FileHandle {
     if (isPatched) return handle;
     isPatched = true;
-    for (const [name, operation] of Object.entries(FILE_HANDLE_OPERATIONS)) {
+    for (const name of FILE_HANDLE_METHODS) {
       patch(Object.getPrototypeOf(handle) as object, name, (method) => {
         // The guard swaps a handle on memory for the path that the call should go to.
         const call: AnyFunction = (target, ...args) =>
           typeof target === 'string' ? callOnCopy(target, method, args) : method.apply(target, args);
-        const guardedCall = guard(call, name, operation, PROMISE);
+        const guardedCall = guard(call, name, 'promise');
         return function (...args) {
           return guardedCall(this, ...args);
         };

@@ -5,7 +5,7 @@ import { inheritedHandoff } from '../core/handoff.js';
 import { setKeeper } from '../core/life.js';
 import { processFrame } from '../core/scope.js';
 import { describeError } from '../core/violation.js';
-import { keeper } from '../memory/keeper.js';
+import { memory } from '../parts.js';
 import { guardFs } from './fs.js';
 import { guardProcesses } from './processes.js';
 import { interceptOrchestratorSpawns } from './starts.js';
@@ -26,7 +26,7 @@ export function installGuard(): void {
   // A bad config must throw here, and not later from inside somebody's write.
   processFrame();
   isInstalled = true;
-  setKeeper(keeper);
+  setKeeper(() => memory().keeper);
   guardFs();
   guardWriteStreams();
   guardProcesses();

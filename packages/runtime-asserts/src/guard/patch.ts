@@ -1,4 +1,4 @@
-export type AnyFunction = (this: unknown, ...args: unknown[]) => unknown;
+import type { AnyFunction } from '../memory/functions.js';
 
 /** Replaces a function, if this Node has it, and keeps its name, length and `promisify` hints. */
 export function patch(owner: object, name: string, wrap: (original: AnyFunction) => AnyFunction): void {

@@ -1,6 +1,7 @@
 import childProcess, { type ChildProcess, type SpawnSyncOptions, type SpawnSyncReturns } from 'node:child_process';
 import { isBypassed } from '../core/bypass.js';
-import { patch, type AnyFunction } from './patch.js';
+import type { AnyFunction } from '../memory/functions.js';
+import { patch } from './patch.js';
 import { planStart } from './starts.js';
 
 /** What `spawn`, `exec`, `execFile` and `fork` all come down to. */

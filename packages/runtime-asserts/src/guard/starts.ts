@@ -1,8 +1,5 @@
-// Loads the process part when a start could concern it.
-import { lazy } from '@subagent-doctrine/policy';
+import { processes } from '../parts.js';
 import type { Request, Start } from '../process/start.js';
-
-const processes = lazy(() => module.require('../process/start.js') as typeof import('../process/start.js'));
 
 let seesOrchestrator = false;
 

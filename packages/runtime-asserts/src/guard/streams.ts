@@ -1,7 +1,7 @@
 // A stream flushes its buffer in whichever async context comes next. Each chunk is written as whoever wrote it instead.
 import fs from 'node:fs';
 import { currentFrame, mayWriteMemory, processFrame, runInFrame, type Frame } from '../core/scope.js';
-import { memoryMeantBy } from '../memory/descriptors.js';
+import { memory } from '../parts.js';
 import { patch } from './patch.js';
 
 type Done = (error?: Error | null) => void;
@@ -14,7 +14,7 @@ export function guardWriteStreams(): void {
     patch(prototype, name, (original) => {
       return function (...args) {
         // A write that cannot land throws here, and not later when its commit has been published.
-        if (isChunk(args[0]) && mayWriteMemory(currentFrame())) memoryMeantBy(this);
+        if (isChunk(args[0]) && mayWriteMemory(currentFrame())) memory().memoryMeantBy(this);
         if (args.length > 0) args[0] = signed(args[0], args[1], this as fs.WriteStream);
         return original.apply(this, args);
       };

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { unguarded } from '../core/bypass.js';
 import type { Attempt } from './attempt.js';
 import { appendInstead, descriptorOf, noteDiverted } from './descriptors.js';
+import type { FsFunction } from './functions.js';
 import { isInside, memoryAt, memoryAtOrUnder, memoryBehind, memoryOpenAs, wouldHoldMemory } from './locate.js';
 import { entryOf, listFolder, lstat, pathText } from './paths.js';
 import type { Reach } from './watch.js';
@@ -16,17 +17,9 @@ export interface Operation {
   reach: Reach;
   /** The arguments that name what changes. By default the first. */
   targets?: number[];
-  /** For a function that usually reads. */
-  writes?: (args: unknown[]) => boolean;
 }
 
 const DONE = {};
-const { O_WRONLY, O_RDWR, O_CREAT, O_TRUNC, O_APPEND } = fs.constants;
-
-function isWriteFlag(flag: unknown): boolean {
-  if (typeof flag === 'number') return (flag & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC | O_APPEND)) !== 0;
-  return typeof flag === 'string' && flag !== 'r' && /[wa+]/.test(flag);
-}
 
 /** Bad arguments are not memory: Node rejects them with its own error. */
 function locate(target: unknown, byPath: (file: string) => string | undefined): string | undefined {
@@ -183,16 +176,16 @@ const METADATA: Operation = { divert: changeMetadata(memoryBehind), reach: 'file
 const LINK_METADATA: Operation = { divert: changeMetadata(memoryAt), reach: 'entry' };
 const TEMP_FOLDER: Operation = { divert: makeTempFolder, reach: 'new name' };
 
-/** By the name of the callback form. The sync and promise forms take the same arguments. */
-export const FS_OPERATIONS: Record<string, Operation> = {
+/** The sync, callback and promise forms take the same arguments. */
+export const FS_OPERATIONS: Record<FsFunction, Operation> = {
   writeFile: CONTENT,
   appendFile: CONTENT,
   truncate: CONTENT,
   write: CONTENT,
   writev: CONTENT,
   ftruncate: CONTENT,
-  open: { divert: open, reach: 'file', writes: (args) => isWriteFlag(args[1]) },
-  readFile: { ...CONTENT, writes: (args) => isWriteFlag((args[1] as { flag?: unknown } | null | undefined)?.flag) },
+  open: { divert: open, reach: 'file' },
+  readFile: CONTENT,
   chmod: METADATA,
   chown: METADATA,
   utimes: METADATA,
@@ -213,15 +206,4 @@ export const FS_OPERATIONS: Record<string, Operation> = {
   rename: { divert: rename, reach: 'tree', targets: [0, 1] },
   link: { divert: link, reach: 'entry', targets: [0, 1] },
   symlink: { divert: symlink, reach: 'entry', targets: [1] },
-};
-
-export const FILE_HANDLE_OPERATIONS: Record<string, Operation> = {
-  write: CONTENT,
-  writev: CONTENT,
-  writeFile: CONTENT,
-  appendFile: CONTENT,
-  truncate: CONTENT,
-  chmod: METADATA,
-  chown: METADATA,
-  utimes: METADATA,
 };

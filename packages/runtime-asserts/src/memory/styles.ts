@@ -1,17 +1,17 @@
 // The three ways in which an `fs` function answers.
 import { guarded, unguarded } from '../core/bypass.js';
-import type { AnyFunction } from './patch.js';
+import type { AnyFunction, Form } from './functions.js';
 
 export type Step = (value?: unknown) => void;
 
-export interface Style {
+interface Style {
   /** Makes a call that has been judged, and runs `ended` with its value just before the caller learns how it went. */
   call(run: (args: unknown[]) => unknown, args: unknown[], ended?: Step): unknown;
   succeed(args: unknown[], value: unknown): unknown;
   fail(args: unknown[], error: Error): unknown;
 }
 
-export const SYNC: Style = {
+const SYNC: Style = {
   call(run, args, ended) {
     let value;
     try {
@@ -26,7 +26,7 @@ export const SYNC: Style = {
   },
 };
 
-export const CALLBACK: Style = {
+const CALLBACK: Style = {
   call(run, args, ended) {
     const index = args.findLastIndex((arg) => typeof arg === 'function');
     const callback = args[index] as AnyFunction | undefined;
@@ -47,7 +47,7 @@ export const CALLBACK: Style = {
   fail: (args, error) => callBack(args, [error]),
 };
 
-export const PROMISE: Style = {
+const PROMISE: Style = {
   call(run, args, ended) {
     const pending = run(args) as Promise<unknown>;
     if (!ended) return pending;
@@ -65,6 +65,8 @@ export const PROMISE: Style = {
   succeed: (_args, value) => Promise.resolve(value),
   fail: (_args, error) => Promise.reject(error),
 };
+
+export const STYLES: Record<Form, Style> = { sync: SYNC, callback: CALLBACK, promise: PROMISE };
 
 function callBack(args: unknown[], results: unknown[]): void {
   process.nextTick(args.findLast((arg) => typeof arg === 'function') as AnyFunction, ...results);

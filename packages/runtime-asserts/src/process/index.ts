@@ -1,0 +1,3 @@
+// What the guard and the entry points use.
+export { claimEnvironment, runCommand } from './dispatch.js';
+export { planStart } from './start.js';
