@@ -1,6 +1,6 @@
 // Config values of the right type that can match nothing, and so would guard nothing.
 import path from 'node:path';
-import type { Config } from './config.js';
+import { DEFAULTS, type Config } from './config.js';
 
 interface Slip {
   pattern: RegExp;
@@ -112,6 +112,11 @@ const KEY: Slip[] = [...WRAPPING, { pattern: /\s*[:=]\s*\d*$/g, cause: 'is more 
 export function findSlips(config: Config, root: string): string[] {
   const { depth, memory, context, spawners } = config;
   const writers = memory.writers.map((writer) => (typeof writer === 'string' ? writer : writer.call));
+  // The defaults are sound, and checking them would cost every guarded process a few milliseconds.
+  const given = (values: string[], defaults: string[]) =>
+    JSON.stringify(values) === JSON.stringify(defaults) ? [] : values;
+  const single = (key: string, value: string, fallback: string, slips: Slip[]): string[] =>
+    value === fallback ? [] : report(key, value, slipIn(value, slips));
   const each = (key: string, values: string[], check: (value: string) => string | undefined): string[] =>
     values.flatMap((value, index) => report(`${key}[${index}]`, value, check(value)));
   const patterns = (key: string, values: string[], slips: Slip[]): string[] => [
@@ -122,9 +127,9 @@ export function findSlips(config: Config, root: string): string[] {
   ];
 
   return [
-    ...patterns('orchestrator', config.orchestrator, FILE_PATTERN),
+    ...patterns('orchestrator', given(config.orchestrator, DEFAULTS.orchestrator), FILE_PATTERN),
     ...patterns('ignore', config.ignore, FILE_PATTERN),
-    ...patterns('memory.canonical', memory.canonical, CANONICAL),
+    ...patterns('memory.canonical', given(memory.canonical, DEFAULTS.memory.canonical), CANONICAL),
     ...each('memory.canonical', memory.canonical, (value) => underTemp(value, memory.temp)),
     ...memory.also.flatMap((other, index) => [
       ...report(`memory.also[${index}].root`, other.root, slipIn(other.root, FOLDER)),
@@ -136,10 +141,10 @@ export function findSlips(config: Config, root: string): string[] {
     ...each('memory.writers', writers, (value) => slipInSymbol(value, SOURCE)),
     ...each('notSpawners', config.notSpawners, (value) => slipInSymbol(value, BARE_NAME)),
     ...each('context.allowEnv', context.allowEnv, (value) => slipIn(value, VARIABLE)),
-    ...report('memory.root', memory.root, slipIn(memory.root, FOLDER)),
-    ...report('memory.temp', memory.temp, slipIn(memory.temp, FOLDER)),
-    ...report('depth.key', depth.key, slipIn(depth.key, KEY)),
-    ...report('depth.env', depth.env, slipIn(depth.env, VARIABLE)),
+    ...single('memory.root', memory.root, DEFAULTS.memory.root, FOLDER),
+    ...single('memory.temp', memory.temp, DEFAULTS.memory.temp, FOLDER),
+    ...single('depth.key', depth.key, DEFAULTS.depth.key, KEY),
+    ...single('depth.env', depth.env, DEFAULTS.depth.env, VARIABLE),
     ...spawners.flatMap((spawner, index) =>
       'command' in spawner
         ? report(`spawners[${index}].command`, spawner.command, slipIn(spawner.command, COMMAND))

@@ -6,7 +6,13 @@ const library = lazy(
 );
 
 /** The Encoding Standard's "decode": UTF-8, or the UTF-16 that a BOM names. The BOM is not part of the text. */
-export const decodeText = (bytes: Uint8Array): string => library().legacyHookDecode(bytes);
+export function decodeText(bytes: Uint8Array): string {
+  // No BOM starts with an ASCII byte, which spares most processes the library.
+  const isUtf8 = (bytes[0] ?? 0) < 0x80;
+  return isUtf8
+    ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString()
+    : library().legacyHookDecode(bytes);
+}
 
 /** The text in the encoding of the bytes that it replaces, with their BOM. */
 export function encodeLike(bytes: Uint8Array, text: string): Buffer {
