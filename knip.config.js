@@ -23,5 +23,6 @@ export default {
     'packages/runtime-asserts': {
       entry: ['src/{memory,process}/index.ts', 'src/memory/update.ts', 'src/process/reaper.ts'],
     },
+    'packages/shell': { entry: ['src/walker.ts'] },
   },
 };

@@ -27,6 +27,13 @@ const LAZY = {
   './walker.js': './shell.js',
 };
 
+/** Stands in for signal-exit, which would take over the program's signals. A lock that a signal leaves goes stale. */
+const ON_EXIT = `module.exports = (clearUp) => {
+  process.once('exit', clearUp);
+  return () => process.off('exit', clearUp);
+};
+module.exports.onExit = module.exports;`;
+
 const src = path.join(here, 'src');
 
 function partOf(file) {
@@ -73,6 +80,8 @@ const { metafile } = await build({
     {
       name: 'start-up',
       setup({ onResolve, onLoad }) {
+        onResolve({ filter: /^signal-exit$/ }, ({ path: name }) => ({ path: name, namespace: 'on-exit' }));
+        onLoad({ filter: /./, namespace: 'on-exit' }, () => ({ contents: ON_EXIT }));
         onResolve({ filter: /^part:/ }, ({ path: name }) => ({ path: name.slice('part:'.length), namespace: 'part' }));
         onLoad({ filter: /./, namespace: 'part' }, ({ path: part }) => entryOf(part));
         onResolve({ filter: /^\./ }, ({ importer, path: name, resolveDir }) => {

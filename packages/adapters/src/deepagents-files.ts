@@ -50,12 +50,12 @@ function guardFactory(create: (runtime: unknown) => unknown): object {
 }
 
 function proxyOf(backend: object): object {
-  const writers = writersOf(backend as Backend);
+  const writers: Record<PropertyKey, unknown> = writersOf(backend as Backend);
   return new Proxy(backend, {
     get(_, name) {
       const value: unknown = Reflect.get(backend, name);
       if (typeof value !== 'function' || name === 'constructor') return value;
-      return Object.hasOwn(writers, name) ? writers[name as keyof typeof writers] : (value.bind(backend) as unknown);
+      return Object.hasOwn(writers, name) ? writers[name] : (value.bind(backend) as unknown);
     },
   });
 }

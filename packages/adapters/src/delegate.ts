@@ -59,10 +59,10 @@ export async function delegate<Input, Output>(
     throw new DoctrineViolation(error.code, `${error.code}: ${error.message}${advice}`);
   });
   warnOfDropped(result);
-  if (result.status === 'ok') return result.value as Output;
+  if (result.status === 'ok') return result.value;
   // Frameworks steer by the class of an error: an interrupt, an abort, a tripped guardrail.
   if (result.status === 'failed' && thrown) throw thrown.error;
-  throw new SubagentStopped(result.error?.message);
+  throw new SubagentStopped(result.error.message);
 }
 
 /** Whether an error is the doctrine's own, and so something to tell the model. */

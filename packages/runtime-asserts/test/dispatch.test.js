@@ -159,6 +159,19 @@ test('finished subagents leave no files, and their leaves stay counted', async (
   expect(seen).toEqual([['allowed', 'FAN_OUT_LIMIT'], []]);
 });
 
+test('a leaf that outlives its parent is still heard', async () => {
+  const { ignoredWrites } = await play(async ({ announceFanOut, asSubagent, childProcess, dispatchSubagent, node }) => {
+    const { leaf } = await asSubagent(() => {
+      childProcess.execSync('true');
+      announceFanOut({ intent: 'one leaf' });
+      const writer = node(({ fs }) => fs.writeFileSync('MEMORY.md', ''));
+      return { leaf: dispatchSubagent({ task: 'Linger' }, writer) };
+    });
+    return leaf;
+  });
+  expect(ignoredWrites).toHaveLength(1);
+});
+
 describe('confine', () => {
   const works = spawnSync('bwrap', ['--dev-bind', '/', '/', 'true']).status === 0;
   if (!works) console.warn('The confine tests are skipped: bubblewrap is missing, or does not work here.');

@@ -29,9 +29,11 @@ export function runBody<T>(task: Task, body: SubagentBody<T>): Promise<SettledRe
 export function runAtNextDepth<T>(start: (depth: number) => T): T {
   if (typeof start !== 'function') throw new TypeError('withNextDepth() needs a function to call.');
   const scope = claim(currentScope());
-  begin(scope);
   return observe(
-    () => runInFrame({ scope }, () => keepLevel(start(scope.depth), { scope })),
+    () => {
+      begin(scope);
+      return runInFrame({ scope }, () => keepLevel(start(scope.depth), { scope }));
+    },
     (value) => finish(scope, { status: 'ok', value: keepLevel(value, { scope }) }),
     (error) => finish(scope, { status: 'failed', error: describeError(error) }),
   );

@@ -6,6 +6,7 @@ import { unguarded } from '../core/bypass.js';
 import { addToResult, emit, publish } from '../core/events.js';
 import { exchangeFile, exchangeFolder, makeExchangeFolder, type JournalEntry } from '../core/exchange.js';
 import { inheritedHandoff } from '../core/handoff.js';
+import { livingScope } from '../core/life.js';
 import { policy, type Scope } from '../core/scope.js';
 import { listFolder } from '../memory/paths.js';
 import { forgetFailed, hasDetachedProcess } from './watchdog.js';
@@ -37,7 +38,9 @@ export function journalFile({ id, parentId }: Scope): string {
 
 export function removeFilesOf({ id }: Scope): void {
   for (const { name } of listFolder(exchangeFolder())) {
-    if (name.split('.', 2).includes(id ?? '')) remove(path.join(exchangeFolder(), name));
+    const [owner = '', parent] = name.split('.');
+    // A leaf can outlive its parent, as a queued job does.
+    if (owner === id || (parent === id && !livingScope(owner))) remove(path.join(exchangeFolder(), name));
   }
 }
 
