@@ -73,7 +73,7 @@ export type Repair =
 export type ProcessLibrary = 'child_process' | 'execa' | 'zx' | 'bun' | 'deno' | 'python' | 'shell';
 
 export interface Spawn extends Place {
-  /** "hermes", "agent-tool", "cowork", "runtime", "adapter", "agent-cli", "named", "configured", "agent-file" or a framework. */
+  /** "hermes", "agent-tool", "cowork", "runtime", "adapter", "agent-cli", "process", "named", "configured", "agent-file" or a framework. */
   route: string;
   /** The levels of the code that spawns. The child runs one deeper. */
   levels: number[];

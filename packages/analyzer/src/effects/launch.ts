@@ -10,7 +10,7 @@ import { isHole } from '../values/texts.js';
 import { distinct, isExternal, isNullish, isText } from '../values/values.js';
 import type { Frame } from '../values/frames.js';
 import type { Open, Slot, Value } from '../values/values.js';
-import { readCommands, type Commands } from './shell.js';
+import { readCommands, type Commands, type Stdin } from './shell.js';
 
 export interface Launch extends Commands {
   /** Each way to spell the whole command line. */
@@ -56,7 +56,7 @@ export function readLaunch(ev: Evaluator, call: Call, launcher: Launcher, frame:
       argv,
       launcher.form === 'shell' || usesShell,
       launcher.form === 'script' ? ['node'] : [],
-      membersOf(ev, valuesOf(ev, options), 'stdio').some((value) => isText(value) && value.value === 'inherit'),
+      stdinOf(ev, valuesOf(ev, options)),
     );
     return { ...line, options: [...bound, ...given], optionsAt };
   };
@@ -75,6 +75,13 @@ export function readLaunch(ev: Evaluator, call: Call, launcher: Launcher, frame:
       return hasArgv ? read(first, second, third, 2) : read(first, undefined, second, 1);
     }
   }
+}
+
+function stdinOf(ev: Evaluator, options: Value[]): Stdin | undefined {
+  if (membersOf(ev, options, 'stdio').some((value) => isText(value) && value.value === 'inherit')) return 'terminal';
+  return options.some((value) => value.kind === 'object' && value.parts.some(({ key }) => key === 'input'))
+    ? 'text'
+    : undefined;
 }
 
 /** What one of a launch's options may be. */
@@ -99,7 +106,7 @@ export function readWords(
   argv: Slot | undefined,
   usesShell: boolean,
   prefix: string[] = [],
-  hasTerminal = false,
+  stdin?: Stdin,
 ): Line {
   const lists = valuesOf(ev, argv).filter((value) => !isNullish(value));
   const rows = (lists.length > 0 ? lists : [undefined]).map((list) => {
@@ -111,7 +118,7 @@ export function readWords(
     .map((words) => [...prefix, ...words.map((word) => nodeFor(ev, word))]);
   const texts = spelled.map((words) => words.join(' '));
   const words = rows.flat();
-  return { ...readCommands(ev, usesShell ? texts : spelled, words[0], hasTerminal), texts, words, argv };
+  return { ...readCommands(ev, usesShell ? texts : spelled, words[0], stdin), texts, words, argv };
 }
 
 /** The libraries that take a template quote what is put into it, and open lists into words. */

@@ -41,9 +41,10 @@ export function processReader(
     const argument = launch?.optionsAt ?? 0;
     const repair: Repair = { kind: 'env', argument, path: ['env'], library: launcher.library, given: 'nothing' };
     if (!launch) return spawnReading(undefined, payload, repair);
-    const route = launch.spawns[0]?.route;
     const scriptsOf = (lines: string[][]) => scriptsIn(ev, call, lines, () => optionOf(ev, launch, 'cwd'));
     const bodies = scriptsOf(launch.lines);
+    const route =
+      launch.spawns[0]?.route ?? (bodies.length > 0 && isClaimed(context, launch, top) ? 'process' : undefined);
     if (route === undefined) {
       const unknown = launch.lines.flatMap((words) => undecidedWords(words, config));
       const given = openIn(ev, unknown);
@@ -79,6 +80,13 @@ export function processReader(
     repair.given = payload.env ? 'env' : givenAt(ev, call.args[argument], frame);
     return spawnReading(route, payload, repair, { bodies });
   };
+}
+
+/** Whether its environment comes from `subagentEnv()`, which makes any script a subagent. */
+function isClaimed(context: Context, { options }: Launch, top: Call): boolean {
+  const payload = new Payload(context, top);
+  for (const slot of options) payload.add(slot, 'process');
+  return payload.claims;
 }
 
 export function givenAt(ev: Evaluator, expr: Expr | undefined, frame: Frame): 'nothing' | 'callback' | 'options' {

@@ -8,6 +8,8 @@ import { UNKNOWN, type Slot } from '../values/values.js';
 /** Stands for a command that lies past the limit. */
 export const UNREAD = '\0unread';
 
+export type Stdin = 'terminal' | 'text';
+
 export interface Commands {
   /** The words of each command. */
   lines: string[][];
@@ -23,7 +25,7 @@ export function readCommands(
   ev: Evaluator,
   spellings: (string | string[])[],
   slot: Slot | undefined,
-  hasTerminal = false,
+  stdin?: Stdin,
 ): Commands {
   const all = spellings.map((spelling) => effectsOf(spelling, { maxNesting: MAX_SHELLS }));
   const commands = all.flatMap((effects) => effects.commands);
@@ -33,13 +35,15 @@ export function readCommands(
   return {
     lines: [...commands.map(({ words }) => words.map(withHoles)), ...unread],
     writes: all.flatMap(({ writes }) => writes.map(({ file }) => withHoles(file))),
-    spawns: commands.flatMap((command) => spawnOf(decided(command), ev.policy.config, hasTerminal) ?? []),
+    spawns: commands.flatMap(
+      (command) => spawnOf(decided(command, stdin), ev.policy.config, stdin === 'terminal') ?? [],
+    ),
     usesShell: all.some(({ usesShell }) => usesShell),
   };
 }
 
 /** A hole may yet be filled with `--version`, so it does not count as a prompt. */
-function decided(command: Command): Command {
+function decided(command: Command, stdin: Stdin | undefined): Command {
   const words = command.words.map((word, index) => (!isHole(word) ? word : index === 0 ? UNKNOWN_TEXT : ''));
-  return { ...command, words };
+  return { ...command, words, stdin: command.stdin ?? (stdin === 'text' ? UNKNOWN_TEXT : undefined) };
 }

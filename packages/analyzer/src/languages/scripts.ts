@@ -1,6 +1,8 @@
 // Python, shell scripts and Markdown commands. How one is read depends on the others, so each waits for the analysis.
+import path from 'node:path';
 import { unread } from '../ir/builder.js';
 import type { Extraction } from '../ir/language.js';
+import type { SourceFile } from '../ir/nodes.js';
 import { cached } from '../maps.js';
 import type { Layout } from './javascript/resolver.js';
 import type { SourceKind } from './kinds.js';
@@ -65,14 +67,17 @@ export class Scripts {
 
   #read(file: string, { kind, text }: Script): Extraction {
     if (kind === 'python') return extractPython(file, text, (this.#modules ??= this.#findModules()));
-    const read = (other: string) =>
-      this.#scripts.get(other)?.kind === 'shell' ? this.#extract(other)?.file : undefined;
-    return extractShell(
-      file,
-      text,
-      { root: this.layout.root, read },
-      kind === 'markdown' ? commandsIn(text) : undefined,
-    );
+    const parts = kind === 'markdown' ? commandsIn(text) : undefined;
+    return extractShell(file, text, (tail) => this.#findSourced(file, tail), parts);
+  }
+
+  /** It lies beside the script, or at the root, or is the only one whose path ends so. */
+  #findSourced(from: string, tail: string): SourceFile | undefined {
+    const shells = [...this.#scripts].flatMap(([file, { kind }]) => (kind === 'shell' ? file : []));
+    const near = [path.dirname(from), this.layout.root].map((folder) => path.resolve(folder, tail));
+    const [only, other] = shells.filter((file) => file.endsWith(path.join(path.sep, tail)));
+    const found = near.find((file) => shells.includes(file)) ?? (other ? undefined : only);
+    return found === undefined ? undefined : this.#extract(found)?.file;
   }
 
   #findModules(): PythonModules {

@@ -34,6 +34,7 @@ const ROWS: [module: string, names: string, writer: Writer, parameters?: string]
   ['io', 'open FileIO', opening, 'file mode'],
   ['codecs', 'open', opening, 'filename mode'],
   ['gzip', 'open', opening, 'filename mode'],
+  ['logging', 'FileHandler handlers.RotatingFileHandler', first, 'filename'],
   ['os', 'open', opening, 'path flags'],
   ['os', 'mkdir truncate chmod chown utime mkfifo', first, 'path'],
   ['os', 'makedirs', first, 'name'],
@@ -54,7 +55,7 @@ const ROWS: [module: string, names: string, writer: Writer, parameters?: string]
 export const PYTHON_WRITERS: Record<string, Map<string, Writer>> = { aiofiles: new Map([['open', opening]]) };
 
 /** The parameters of the functions above that may be given their path by name. */
-export const KEYWORD_PARAMETERS = new Map([['aiofiles.open', 'file mode']]);
+export const KEYWORD_PARAMETERS = new Map<string, string>();
 
 for (const [module, names, writer, parameters] of ROWS) {
   for (const name of names.split(' ')) {

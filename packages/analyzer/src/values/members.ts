@@ -98,8 +98,8 @@ export function memberOf(ev: Evaluator, value: Value, name: string, origin?: Exp
     case 'list':
       return /^\d+$/.test(name) ? elementsOf(ev, value, [constant(Number(name))]) : [UNKNOWN];
     case 'constant':
-      // A URL is kept as its path.
-      if (name === 'href' || name === 'pathname') return [value];
+      // A URL is kept as its path, and a member of a Python enum as its value.
+      if (name === 'href' || name === 'pathname' || name === 'value') return [value];
       if (name === 'parent' && isText(value)) return folderOf(ev, value.value, origin);
       return isNullish(value) ? [ABSENT] : [UNKNOWN];
     default:

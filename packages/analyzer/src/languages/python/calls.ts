@@ -122,8 +122,13 @@ export function buildCall(b: Builder, node: Node): Expr {
   const { object } = callee;
   // What a dictionary holds is not its method.
   if (written.kind === 'subscript') return b.call(node, b.index(callee, object, b.literal(callee, callee.name)), args);
-  const separator = sourceOf(object);
-  if (callee.name === 'join' && first && separator.kind === 'literal') return b.method(node, first, 'join', [object]);
+  const source = sourceOf(object);
+  // The solver keeps nothing on what a package made, so the store is written out.
+  if (callee.name === 'update' && source.kind === 'call' && standardName(source.callee).endsWith('.subagent_env')) {
+    for (const arg of args) b.store(node, object, undefined, arg);
+    return b.unknown(node);
+  }
+  if (callee.name === 'join' && first && source.kind === 'literal') return b.method(node, first, 'join', [object]);
   return callBase(b, node, callee, args) ?? b.call(node, callee, args);
 }
 

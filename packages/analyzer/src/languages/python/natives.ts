@@ -90,7 +90,7 @@ const onPath: Native = (x, self, args, call) => {
 const moved: Native = (x, self, args, call) => {
   const [placed, named] = splitArguments(args);
   // A text's `replace` takes two arguments, and a table's `rename` names them.
-  return placed.length === 1 && named.length === 0 ? onPath(x, self, args, call) : undefined;
+  return placed.length === 1 && named.length === 0 ? onPath(x, self, args, call) : template(call, [unknown(call)]);
 };
 
 const format: Native = (x, self, args, call) => {

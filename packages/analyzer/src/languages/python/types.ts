@@ -1,7 +1,7 @@
 // Annotations, for a receiver that cannot be traced.
 import { member } from '../../ir/implied.js';
-import type { Expr, Span, Type } from '../../ir/nodes.js';
-import type { Builder } from './builder.js';
+import type { Member, Ref, Span, Type } from '../../ir/nodes.js';
+import { standardName, type Builder } from './builder.js';
 import type { Node } from './parse.js';
 
 const UNION = /(?:^|\.)(?:Optional|Union)$/;
@@ -38,8 +38,10 @@ export function typeOf(b: Builder, node: Node | undefined): Type | undefined {
 function namedType(b: Builder, at: Span, dotted: string): Type | undefined {
   if (dotted === 'str') return { kind: 'string' };
   const [first = '', ...rest] = dotted.split('.');
-  const binding = dotted === 'Any' ? undefined : b.lookup(first);
-  return binding && { kind: 'name', name: rest.reduce<Expr & { kind: 'ref' | 'member' }>(member, b.ref(at, binding)) };
+  const binding = b.lookup(first);
+  const name = binding && rest.reduce<Ref | Member>(member, b.ref(at, binding));
+  // The methods of a standard type are known whatever their receiver is.
+  return name && standardName(name) === '' ? { kind: 'name', name } : undefined;
 }
 
 function union(b: Builder, nodes: Node[]): Type | undefined {

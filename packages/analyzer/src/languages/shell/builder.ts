@@ -10,12 +10,8 @@ export interface Outcome {
   output: Expr;
 }
 
-/** The project's other scripts, for `source`. */
-export interface Scripts {
-  root: string;
-  /** Undefined for a file that is no script of the project, or that is being read. */
-  read(file: string): SourceFile | undefined;
-}
+/** Finds the script that `source` names, by the end of its path. */
+export type FindScript = (tail: string) => SourceFile | undefined;
 
 /** A function's arguments: the first few one by one, and then the rest as a list. */
 export interface Positionals {
@@ -38,7 +34,7 @@ export abstract class Builder extends Base {
     name: string,
     text: string,
     language: Language,
-    readonly scripts: Scripts,
+    readonly findScript: FindScript,
   ) {
     super(name, text, language);
   }

@@ -1,5 +1,4 @@
 // A simple command: an assignment, a built-in, a function's call, or a process.
-import path from 'node:path';
 import { programIndex, programName } from '@subagent-doctrine/policy';
 import type * as Sh from 'unbash';
 import { member, packageMember } from '../../ir/implied.js';
@@ -19,7 +18,7 @@ interface Given {
 
 type Builtin = (b: Builder, given: Given) => Partial<Outcome> | undefined;
 
-const READS_A_PROGRAM = /^(?:python[\d.]*|node|(?:ba|da|k|z)?sh)$/;
+const INTERPRETER = /^(?:python[\d.]*|node|(?:ba|da|k|z)?sh)$/;
 
 const first = (b: Builder, { at, operands: [word] }: Given): Expr => (word ? buildText(b, word) : b.unknown(at));
 
@@ -173,8 +172,6 @@ export function buildCommand(b: Builder, node: Sh.Command, piped: Expr | undefin
   if (name.value === 'command' && line[1] === '-v') return b.outcome(at, { output: first(b, given) });
   if (line.join(' ') === 'cat') return b.outcome(at, { output: input });
   buildProcess(b, node, line, input);
-  // A program that is written into the script is not read, which a subagent's call of something unknown says.
-  if (input && READS_A_PROGRAM.test(programName(name.value)) && (line[1] ?? '-') === '-') b.call(at, b.unknown(at), []);
   if (name.value === 'exec' && args.length > 0) b.at.isReachable = false;
   return b.outcome(at);
 }
@@ -191,8 +188,13 @@ function wordsOf(b: Builder, words: readonly Sh.CommandArgument[]): Expr[] {
 function buildProcess(b: Builder, node: Sh.Command, line: string[], input: Expr | undefined): void {
   const at = b.span(node);
   const written = [...(node.name ? [node.name] : []), ...node.args];
-  const words = b.array(at, wordsOf(b, written));
   const position = programIndex(line);
+  const interpreter = programName(line[0] ?? '');
+  const isInline = input !== undefined && INTERPRETER.test(interpreter) && (line[1] ?? '-') === '-';
+  const code = isInline ? [interpreter, interpreter === 'node' ? '-e' : '-c'].map((word) => b.literal(at, word)) : [];
+  const words = b.array(at, isInline ? [...code, input] : wordsOf(b, written));
+  // Of a program on the standard input only the plain writes are seen. A call of something unknown says so.
+  if (isInline && !interpreter.endsWith('sh')) b.call(at, b.unknown(at), []);
   const launchers = line.slice(0, position);
   const isCleared = launchers.includes('env') && launchers.some((word) => /^(?:-i?|--ignore-environment)$/.test(word));
 
@@ -238,12 +240,11 @@ export function buildRedirects(b: Builder, redirects: readonly Sh.Redirection[])
   return input;
 }
 
-/** The other script's variables and functions become this one's. It is found by the end of its path. */
+/** The other script's variables and functions become this one's. */
 function source(b: Builder, { at, operands: [word] }: Given): undefined {
   if (!word) return;
   const tail = word.value.replace(/^.*(?:[)}`]|\$\w+)\/?/s, '');
-  const folders = [path.dirname(b.file.name), b.scripts.root];
-  const other = folders.map((folder) => b.scripts.read(path.resolve(folder, tail))).find(Boolean);
+  const other = b.findScript(tail);
   if (!other && (!/\.(?:ba)?sh$/.test(tail) || /^[/~]|^\$\{?(?:HOME|NVM)/.test(word.value))) return;
   const node = b.import(at, tail);
   node.resolution = other

@@ -6,10 +6,8 @@ import type { Extraction, Language } from '../../ir/language.js';
 import type { Expr, Span } from '../../ir/nodes.js';
 import { SHELL_COMMAND } from '../../models/shell.js';
 import { javascript } from '../javascript/index.js';
-import { Builder, type Outcome, type Scripts } from './builder.js';
+import { Builder, type FindScript, type Outcome } from './builder.js';
 import { buildStatement } from './statements.js';
-
-export type { Scripts };
 
 /** Many projects have no script, so the parser is loaded on first use. */
 let unbash: typeof Sh | undefined;
@@ -56,8 +54,8 @@ class Extractor extends Builder {
 }
 
 /** `parts` are the scripts in a file that is not all shell. Each runs in a shell of its own. */
-export function extractShell(name: string, text: string, scripts: Scripts, parts?: Span[]): Extraction {
-  return extractWith(new Extractor(name, text, shell, scripts), (b) => {
+export function extractShell(name: string, text: string, findScript: FindScript, parts?: Span[]): Extraction {
+  return extractWith(new Extractor(name, text, shell, findScript), (b) => {
     for (const part of parts ?? [{ start: 0, end: text.length }]) {
       const script = b.parse(part);
       b.hoist(script);

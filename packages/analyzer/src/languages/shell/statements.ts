@@ -122,7 +122,7 @@ function buildLoop(b: Builder, node: Sh.For | Sh.Select | Sh.While | Sh.Arithmet
       const items = node.wordlist?.flatMap((word) => buildWords(b, word)) ?? allArguments(b, at);
       const list = b.array(at, items);
       // A pattern stands for any number of files.
-      if (node.type === 'For' && !node.wordlist?.some(({ text }) => /[*?{]/.test(text))) loop.over = list;
+      if (node.type === 'For' && node.wordlist?.every(({ text }) => !/[*?{@]/.test(text))) loop.over = list;
       b.set(node.name.value, b.index(at, list), b.span(node.body).start);
     }
     if (node.type === 'ArithmeticFor' && node.initialize) buildArithmetic(b, node.initialize);

@@ -113,7 +113,8 @@ function parameter(b: Builder, at: Span, name: string): Expr {
 }
 
 export function allArguments(b: Builder, at: Span): Expr[] {
-  if (!b.positionals) return [b.spread(at, b.unknown(at))];
+  // A script's own arguments are taken for its task.
+  if (!b.positionals) return [b.unknown(at)];
   const { first, rest, shifted } = b.positionals;
   return [...first.slice(shifted).map((each) => b.ref(at, each)), b.spread(at, b.ref(at, rest))];
 }
