@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { disagreementOf, isReported, isUnresolved, violationsOf } from './agreement/compare.js';
 import { programOf } from './agreement/program.js';
+import { pythonProgram } from './agreement/python.js';
 import { recipes } from './agreement/recipes.js';
 import { Sandbox } from './agreement/sandbox.js';
 import { reproductionsOf } from './agreement/shrink.js';
@@ -85,4 +86,14 @@ test('an analysis that sees only the main file is caught', async () => {
   for (const { program } of trials.slice(0, 40))
     blinded.push({ program, ...(await sandbox.observe(program, (name) => name === program.main)) });
   expect(failuresOf(blinded).filter(({ disagreement }) => disagreement.startsWith('missed')).length).toBeGreaterThan(3);
+});
+
+test('the two layers also agree on children that are written in Python', { timeout }, async () => {
+  const failures = [];
+  for (let index = 0; index < count / 3; index++) {
+    const program = pythonProgram(sampling.seed * count + index);
+    const disagreement = disagreementOf(program, await sandbox.observe(program));
+    if (disagreement) failures.push({ disagreement, files: program.files });
+  }
+  expect(failures).toEqual([]);
 });

@@ -35,6 +35,8 @@ export class Project {
     this.#analysis = undefined;
     const kind = kindOf(file, () => text) ?? 'javascript';
     if (kind === 'javascript') {
+      // A script may have lost its first line.
+      this.#scripts.delete(file);
       this.#add(extractJavaScript(file, text));
     } else if (kind !== 'markdown' || isCommandFile(file)) {
       this.#scripts.set(file, { kind, text });

@@ -70,3 +70,22 @@ test('a comment at a site is used in oxlint too', async () => {
   const { stdout } = await project.run('node_modules/oxlint/bin/oxlint', flags);
   expect(JSON.parse(stdout)).toMatchObject({ diagnostics: [], number_of_files: 2 });
 });
+
+test('a call shows a chain through a shell script into Python, and follows edits there', async () => {
+  const spawn = 'import os\nos.system("claude -p Look")';
+  const project = tempProject({
+    'entry.js':
+      "import { execSync } from 'child_process';\n\n/** @subagent */\nexport const run = () => execSync('sh run.sh');",
+    'run.sh': 'python3 work.py',
+    'work.py': 'import helper',
+  });
+  const eslint = createEslint(project);
+  expect(brief(await eslint.lintFiles('.'))).toEqual([]);
+  project.write({ 'helper.py': spawn });
+  const [{ messages }] = await eslint.lintFiles('entry.js');
+  expect(messages).toMatchObject([
+    { ruleId: RULE, line: 4, message: expect.stringMatching(/run\.sh:1.*work\.py:1.*helper\.py:2/) },
+  ]);
+  project.write({ 'helper.py': `${spawn}  # eslint-disable-line ${RULE}` });
+  expect(brief(await eslint.lintFiles('entry.js'))).toEqual([]);
+});

@@ -4,7 +4,7 @@ import path from 'node:path';
 export type SourceKind = 'javascript' | 'python' | 'shell' | 'markdown';
 
 /** An interpreter's name, with any folder, `env` and its options before it. */
-const INTERPRETER = /^#!.*?[/\s](?:(python[\d.]*|uv run)|(?:ba|da|k|z)?sh)(?:\s|$)/;
+const INTERPRETER = /^#!.*?[/ \t](?:(python[\d.]*|uv run)|(?:ba|da|k|z)?sh)(?:\s|$)/;
 
 /** A script with no extension goes by its first line, which `start` must hold. */
 export function kindOf(file: string, start: () => string): SourceKind | undefined {

@@ -5,7 +5,7 @@ import { readFrontMatter } from '@subagent-doctrine/policy';
 import type { Span } from '../../ir/nodes.js';
 
 /** A block whose fence is followed by "!", or code with a "!" before it. */
-const COMMAND = /^[ \t]*```![ \t]*\r?\n([^]*?)^[ \t]*```|(?<=^|\s)!`([^`]+)`/dgm;
+const COMMAND = /^[ \t]*```![ \t]*[\r\n]([^]*?)^[ \t]*```|(?<=^|\s)!`([^`]+)`/dgm;
 
 /** Whether a file lies in such a folder of `.claude` or of a plugin. */
 export function liesIn(folder: 'agents' | 'commands' | 'skills', file: string): boolean {

@@ -1,6 +1,7 @@
 // A simple command: an assignment, a built-in, a function's call, or a process.
 import { programIndex, programName } from '@subagent-doctrine/policy';
 import type * as Sh from 'unbash';
+import { SourceError } from '../../ir/builder.js';
 import { member, packageMember } from '../../ir/implied.js';
 import type { Expr, Span } from '../../ir/nodes.js';
 import { SHELL_COMMAND, SHELL_FILES } from '../../models/shell.js';
@@ -230,6 +231,7 @@ export function buildRedirects(b: Builder, redirects: readonly Sh.Redirection[])
   let input: Expr | undefined;
   for (const node of redirects) {
     const at = b.span(node);
+    if (node.type === 'HereDoc' && !node.closing) throw new SourceError('does not parse: this here-document has no end', at.start);
     const word = node.type === 'HereDoc' ? node.body : node.target;
     if (!word) continue;
     const text = buildText(b, word);

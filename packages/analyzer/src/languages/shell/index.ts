@@ -29,7 +29,7 @@ class Extractor extends Builder {
     const offsets: number[] = [];
     for (let at = 0; at <= written.length; at++) if (!written.startsWith('\r\n', at - 1) || at === 0) offsets.push(at);
     this.offsetOf = (position) => start + (offsets[position] ?? written.length);
-    return parser().parse(written.replaceAll('\r\n', '\n'));
+    return parser().parse(written.replace(/\r\n?/g, '\n'));
   }
 
   /** A function may use the functions and the variables that are defined below it. */
