@@ -231,7 +231,8 @@ export function buildRedirects(b: Builder, redirects: readonly Sh.Redirection[])
   let input: Expr | undefined;
   for (const node of redirects) {
     const at = b.span(node);
-    if (node.type === 'HereDoc' && !node.closing) throw new SourceError('does not parse: this here-document has no end', at.start);
+    if (node.type === 'HereDoc' && !node.closing)
+      throw new SourceError('does not parse: this here-document has no end', at.start);
     const word = node.type === 'HereDoc' ? node.body : node.target;
     if (!word) continue;
     const text = buildText(b, word);
