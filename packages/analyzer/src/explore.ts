@@ -7,9 +7,10 @@ import type { Context } from './effects/context.js';
 import { DepthKey } from './effects/depth-key.js';
 import { findSites, type Sites } from './effects/index.js';
 import { launcherOf } from './effects/launch.js';
-import { isFromConfiguredPackage, isSpawnerName, lastName } from './effects/recognise.js';
+import { isFromConfiguredPackage, isSpawnerName, lastName, type Spawner } from './effects/recognise.js';
 import { agentToolFilter } from './effects/agent-tool-filter.js';
-import { frameworkOf } from './effects/tools.js';
+import { Plugins } from './effects/plugins.js';
+import { ToolIndex } from './effects/tool-index.js';
 import { writerOf } from './effects/writes.js';
 import { CallGraph } from './graph/call-graph.js';
 import type { Codebase } from './graph/codebase.js';
@@ -18,6 +19,7 @@ import { callsSymbol, fileMatcher, findSymbol, splitSpec, type ConfiguredSymbol 
 import type { Activation } from './graph/tokens.js';
 import type { AccessPath } from './ir/language.js';
 import type { Fn, Located } from './ir/nodes.js';
+import { frameworkOf } from './models/frameworks/index.js';
 import { LAUNCHERS } from './models/processes.js';
 import { ADAPTERS, COWORK, RUNTIME, SPAWNER_NAME } from './models/spawners.js';
 import { WRITERS } from './models/writers.js';
@@ -39,12 +41,15 @@ export interface Exploration {
 export function explore(policy: Policy, codebase: Codebase): Exploration {
   const { config, root } = policy;
   const calls = config.spawners.filter((spawner) => 'call' in spawner);
-  const graph = new CallGraph(codebase, (path) => isWatched(path, calls));
+  const writing = config.memory.writers.map((writer) => (typeof writer === 'string' ? { call: writer } : writer));
+  const graph = new CallGraph(codebase, (path) => isWatched(path, [...calls, ...writing]));
   const find = (spec: string): ConfiguredSymbol => findSymbol(graph, root, spec);
-  const spawners = calls.map((spawner) => ({
-    ...spawner,
-    symbol: spawner.call.includes('#') ? find(spawner.call) : undefined,
-  }));
+  const withSymbol = <T extends { call: string }>(entry: T): T & Spawner => ({
+    ...entry,
+    symbol: entry.call.includes('#') ? find(entry.call) : undefined,
+  });
+  const [spawners, writers] = [calls.map(withSymbol), writing.map(withSymbol)];
+  const notSpawners = config.notSpawners.map((call) => withSymbol({ call }));
   const [guards, memoryPaths] = [config.guards.map(find), config.memory.paths.map(find)];
   const declared = declaredEntries(graph, root, config.subagents);
   const entries = levelsOf(declared, config.depth);
@@ -54,7 +59,7 @@ export function explore(policy: Policy, codebase: Codebase): Exploration {
     SPAWNER_NAME.test(name) || spawners.some(({ call, symbol }) => !symbol && lastName(call) === name);
   const named = [
     ...graph.files.flatMap(({ functions }) => functions.filter(isNamed)),
-    ...spawners.flatMap(({ symbol }) => symbol?.functions ?? []),
+    ...[...spawners, ...writers].flatMap(({ symbol }) => symbol?.functions ?? []),
   ];
   const roots = new Roots(graph, new Set(entries.keys()));
   const depthKey = new DepthKey(config.depth);
@@ -65,6 +70,7 @@ export function explore(policy: Policy, codebase: Codebase): Exploration {
     roots.complete();
     const ev = new Evaluator(surroundings(policy, graph, depthKey, guards, memoryPaths));
     const doubts: Exploration['doubts'] = [];
+    const tools = new ToolIndex(ev);
     const context: Context = {
       config,
       ev,
@@ -72,12 +78,18 @@ export function explore(policy: Policy, codebase: Codebase): Exploration {
       depthKey,
       guards,
       spawners,
+      notSpawners,
+      writers,
+      entries: [...entries.keys()],
+      tools,
+      plugins: new Plugins(ev, tools),
       memory: new MemoryPaths(ev),
       suppliers: new Map(),
       mayUseAgentTool,
       wanted: { hot: new Set(), active: new Set(), objects: new Set() },
       elsewhere,
       launches: [],
+      launchedTools: new Map(),
       isOrchestrator: ({ name }) => isOrchestrator(name),
       cannotTell: (at, reason) => void doubts.push([at, reason]),
     };
@@ -92,7 +104,7 @@ export function explore(policy: Policy, codebase: Codebase): Exploration {
     if ([...objects].some(({ twin }) => twin) || news.includes(true)) continue;
 
     // A spawner's source may also be a package, which a glob is told from by its extension or its wildcard.
-    const inProject = spawners.flatMap(({ symbol }) =>
+    const inProject = [...spawners, ...notSpawners, ...writers].flatMap(({ symbol }) =>
       symbol && /\*|\.(?:[cm]?[jt]sx?|py|sh)$/.test(splitSpec(symbol.spec)[0]) ? symbol : [],
     );
     const unmatched = [

@@ -50,6 +50,9 @@ export const MAX_EXCURSION_STEPS = 300;
 /** The same, for a task's text, and while looking for the callers that matter. */
 export const MAX_QUICK_STEPS = 80;
 
+/** The same, for a list of tools. */
+export const MAX_TOOL_STEPS = 5000;
+
 /** Variables and operations that a value is computed through, one after the other. */
 export const MAX_VALUE_DEPTH = 400;
 
@@ -82,6 +85,9 @@ export const MAX_WRAPPER_CALLS = 20_000;
 
 /** Shells, functions and substitutions inside each other in one command line. */
 export const MAX_SHELLS = 12;
+
+/** Calls between a spawn and the code that filters its tools, prompts it or looks its child up. */
+export const MAX_NEARBY_CALLS = 3;
 
 /** Helpers that call each other to reach a guard. */
 export const MAX_GUARD_HELPERS = 3;

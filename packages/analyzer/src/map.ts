@@ -1,14 +1,17 @@
 // Who spawns whom and who writes memory, for the map.
+import type { Actor } from './agents/actors.js';
+import { boundFinder, weakest } from './agents/bounds.js';
 import type { Model, PlacedSpawn } from './agents/model.js';
 import { levelsAt, type Point } from './agents/reach.js';
 import { entryName } from './agents/routes.js';
+import type { Context } from './effects/context.js';
 import { callsHandingOn } from './effects/handing-on.js';
 import { ancestry, descendants } from './effects/summaries.js';
-import type { Call, Expr, Fn, Located } from './ir/nodes.js';
+import type { Call, Fn, Located } from './ir/nodes.js';
 import { byPlace, placeOf } from './ir/places.js';
 import { excerpt, functionName, idOf } from './ir/queries.js';
 import { cached } from './maps.js';
-import type { Analysis, MemoryWrite, Spawn } from './report.js';
+import type { Analysis, Bound, MemoryWrite, Spawn } from './report.js';
 
 const WORST_FIRST: Spawn['depth'][] = ['missing', 'unknown', 'carried'];
 const worst = (depths: Spawn['depth'][]): Spawn['depth'] =>
@@ -18,12 +21,14 @@ const ascending = (levels: Iterable<number>): number[] => [...new Set(levels)].s
 export function mapOf(model: Model): Pick<Analysis, 'spawns' | 'memoryWrites' | 'subagents'> {
   const { reach, entries, context } = model;
   const first = context.config.depth.orchestrator + 1;
-  const subagents = [...entries].map((fn) => {
+  const started = reach.starts.flatMap(({ activation }) => activation?.fn ?? []);
+  const subagents = [...new Set([...entries, ...started])].map((fn) => {
     const levels = ascending(reach.levelsOfEntry(fn));
     return {
       ...placeOf(fn.parent ? fn : { ...fn, end: 0 }),
       id: idOf(fn),
       name: entryName(fn),
+      ...(context.tools.has(fn) && { tool: toolName(context, fn) }),
       levels: levels.length > 0 ? levels : [first],
     };
   });
@@ -57,31 +62,64 @@ interface SpawnRow {
   depths: Spawn['depth'][];
   points: Point[];
   starts: Set<Fn>;
+  bounds: Bound[];
+  makes?: boolean;
+  isSite?: boolean;
 }
 
-function spawnsOf({ spawns, context, reach }: Model): Spawn[] {
+const toolName = ({ tools }: Context, fn: Fn): string => [...tools.namesOf(fn)].sort().join(', ') || functionName(fn);
+
+/** The nearest tools above some points. */
+function toolsAbove(context: Context, points: Point[]): string[] {
+  const reached = new Set(context.tools.isEmpty ? [] : points);
+  const names = new Set<string>();
+  for (const { activation, callers } of reached) {
+    if (activation && context.tools.has(activation.fn)) names.add(toolName(context, activation.fn));
+    else for (const { from } of callers) reached.add(from);
+  }
+  return [...names].sort();
+}
+
+function spawnsOf(model: Model): Spawn[] {
+  const { spawns, context, reach } = model;
+  const boundOf = boundFinder(model);
   const rows = new Map<Located, SpawnRow>();
   const rowAt = (site: PlacedSpawn, call: Call): SpawnRow =>
-    cached(rows, site.definition ?? call, () => ({ site, call, depths: [], points: [], starts: new Set<Fn>() }));
+    cached(rows, site.definition ?? call, () => ({
+      site,
+      call,
+      depths: [],
+      points: [],
+      starts: new Set<Fn>(),
+      bounds: [],
+    }));
   for (const site of spawns) {
     const own = rowAt(site, site.root.call);
+    own.makes = true;
     own.points.push(...site.points);
+    const bounds = site.points.map((point) => boundOf(site, point));
+    own.bounds.push(...bounds);
+    const started = site.points.flatMap((point) => reach.started.get(point) ?? []);
+    for (const [{ activation }] of started) if (activation) own.starts.add(activation.fn);
     for (const { reading } of descendants(site.root)) for (const body of reading.bodies) own.starts.add(body.fn);
-    for (const { node, depth } of site.verdicts) {
-      for (const { call } of site.definition ? [node] : ancestry(node)) rowAt(site, call).depths.push(depth);
+    for (const [at, { node, depth }] of site.verdicts.entries()) {
+      rowAt(site, node.call).isSite ||= !site.isInsideSpawner;
+      for (const { call } of site.definition ? [node] : ancestry(node)) {
+        rowAt(site, call).depths.push(depth);
+        rowAt(site, call).bounds.push(...(site.routes ? bounds : bounds.slice(at, at + 1)));
+      }
     }
   }
-  const seen = new Set<Expr>();
+  const seen = new Set<Fn>();
   for (const site of spawns) {
-    const depth = worst(rowAt(site, site.root.call).depths);
+    const own = rowAt(site, site.root.call);
     for (const call of site.definition ? [] : callsHandingOn(context, site.root.call, seen)) {
-      const { depths } = rowAt(site, call);
-      if (depths.length === 0) depths.push(depth);
+      const row = rowAt(site, call);
+      if (row.depths.length === 0) Object.assign(row, { depths: [...own.depths], bounds: own.bounds });
     }
   }
-  return [...rows].map(([at, { site, call, depths, points, starts }]) => {
-    const wrapper = points.length === 0;
-    const from = wrapper ? reach.pointsAt(call) : points;
+  return [...rows].map(([at, { site, call, depths, points, starts, bounds, makes = false, isSite = false }]) => {
+    const from = makes ? points : reach.pointsAt(call);
     const levels = ascending(from.flatMap((point) => levelsAt(point, context.config.depth.orchestrator)));
     const name = site.definition ? site.name : excerpt(call.callee);
     const row = {
@@ -91,7 +129,10 @@ function spawnsOf({ spawns, context, reach }: Model): Spawn[] {
       depth: worst(depths),
       name,
       within: functionName(call.fn),
-      wrapper,
+      wrapper: !makes && !isSite,
+      site: isSite,
+      bound: weakest(bounds),
+      tools: toolsAbove(context, from),
       starts: [...starts].map(idOf),
     };
     return withReachedBy(row, () => from);
@@ -102,13 +143,13 @@ function writesOf({ writes, context, guards }: Model): MemoryWrite[] {
   const { orchestrator } = context.config.depth;
   const rows = new Map<Call, Model['writes']>();
   for (const write of writes) for (const { call } of ancestry(write.meeting)) cached(rows, call, () => []).push(write);
-  const isUnguarded = (end: Point, level: number): boolean => {
+  const isUnguarded = (end: Point, actor: Actor): boolean => {
     const reached = new Set([end]);
     for (const point of reached) {
-      if (point.starts.has(level)) return true;
+      if (point.starts.has(actor)) return true;
       for (const link of point.callers) {
         const { from } = link;
-        const facts = from.arrivals.has(level) ? guards.on(link, level) : undefined;
+        const facts = from.arrivals.has(actor) ? guards.on(link, actor) : undefined;
         if (facts && !facts.excluded && !facts.mayWrite) reached.add(from);
       }
     }
@@ -116,16 +157,18 @@ function writesOf({ writes, context, guards }: Model): MemoryWrite[] {
   };
   const isAllowed = ({ meeting, point }: Model['writes'][number]): boolean =>
     context.isOrchestrator(meeting.call.file) &&
-    ![...point.arrivals.keys()].some((level) => level > orchestrator && isUnguarded(point, level));
+    ![...point.arrivals.keys()].some((actor) => actor.level > orchestrator && isUnguarded(point, actor));
 
   return [...rows].map(([call, sites]) => {
+    const site = sites.some(({ meeting }) => meeting.call === call);
     const row = {
       ...placeOf(call),
       target: [...new Set(sites.map(({ target }) => target))].join(', '),
       allowed: sites.every(isAllowed),
       levels: ascending(sites.flatMap(({ point }) => levelsAt(point, orchestrator))),
       within: functionName(call.fn),
-      wrapper: sites.every((site) => site.invocation.call !== call),
+      wrapper: !site && sites.every(({ invocation }) => invocation.call !== call),
+      site,
     };
     return withReachedBy(row, () => sites.map(({ point }) => point));
   });

@@ -1,22 +1,20 @@
 import type { Policy } from '@subagent-doctrine/policy';
 import { analyze } from './analyze.js';
-import { DepthKey } from './effects/depth-key.js';
 import { Codebase } from './graph/codebase.js';
 import type { Extraction } from './ir/language.js';
 import { byPlace, lineOf } from './ir/places.js';
 import { extractJavaScript } from './languages/javascript/index.js';
 import type { Layout } from './languages/javascript/resolver.js';
 import { kindOf } from './languages/kinds.js';
-import { judgeAgentFile, type AgentFile } from './languages/markdown/agent-files.js';
+import { extractAgentFile } from './languages/markdown/agent-files.js';
 import { isCommandFile } from './languages/markdown/commands.js';
 import { Scripts } from './languages/scripts.js';
-import type { Analysis, FileError, Finding, Spawn } from './report.js';
+import type { Analysis, FileError, Finding } from './report.js';
 
 /** A set of files that are analysed together. It reads no source from disk. */
 export class Project {
   readonly #codebase: Codebase;
   readonly #scripts: Scripts;
-  readonly #agentFiles = new Map<string, AgentFile & { text: string }>();
   readonly #errors = new Map<string, FileError>();
   #analysis: Analysis | undefined;
 
@@ -41,8 +39,7 @@ export class Project {
     } else if (kind !== 'markdown' || isCommandFile(file)) {
       this.#scripts.set(file, { kind, text });
     } else {
-      const { config } = this.policy;
-      this.#agentFiles.set(file, { text, ...judgeAgentFile(file, text, config, new DepthKey(config.depth)) });
+      this.#add(extractAgentFile(file, text));
     }
   }
 
@@ -55,7 +52,7 @@ export class Project {
   delete(file: string): void {
     if (!this.has(file)) return;
     this.#analysis = undefined;
-    for (const files of [this.#codebase, this.#scripts, this.#agentFiles, this.#errors]) files.delete(file);
+    for (const files of [this.#codebase, this.#scripts, this.#errors]) files.delete(file);
   }
 
   has(file: string): boolean {
@@ -68,7 +65,7 @@ export class Project {
   }
 
   textOf(file: string): string | undefined {
-    return this.#scripts.textOf(file) ?? (this.#codebase.files.get(file) ?? this.#agentFiles.get(file))?.text;
+    return this.#scripts.textOf(file) ?? this.#codebase.files.get(file)?.text;
   }
 
   /** For when a tsconfig or a package.json has changed. */
@@ -85,17 +82,13 @@ export class Project {
     // An old script that no subagent leads to breaks no gate. One that a subagent does lead to is unresolved.
     const reached = new Set(code.unresolved.map(({ file }) => file));
     const isWarning = ({ file }: FileError): boolean => this.isScript(file) && !reached.has(file);
-    const agents = [...this.#agentFiles.values()];
-    const errors = [...this.#errors.values(), ...agents.flatMap((agent) => agent.errors)].sort((a, b) =>
-      a.file < b.file ? -1 : 1,
-    );
+    const errors = [...this.#errors.values()].sort((a, b) => (a.file < b.file ? -1 : 1));
     const findings = code.findings.map((finding) => this.#reworded(finding));
     let map: ReturnType<typeof code.map> | undefined;
-    let spawns: Spawn[] | undefined;
     return (this.#analysis = {
-      findings: [...findings, ...agents.flatMap((agent) => agent.findings)].sort(byPlace),
+      findings: findings.sort(byPlace),
       get spawns() {
-        return (spawns ??= [...(map ??= code.map()).spawns, ...agents.flatMap((agent) => agent.spawns)].sort(byPlace));
+        return (map ??= code.map()).spawns;
       },
       get memoryWrites() {
         return (map ??= code.map()).memoryWrites;

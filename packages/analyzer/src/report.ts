@@ -67,13 +67,25 @@ export type Repair =
   /** The reported value is a `subagentEnv()` call that allows "*". */
   | { kind: 'allow-all' }
   /** The reported call or definition belongs to an agent framework. */
-  | { kind: 'framework'; framework: string; form: 'run' | 'definition' | 'as-tool' }
+  | { kind: 'framework'; framework: string; form: 'run' | 'definition' | 'as-tool'; carriers: Carrier[] }
   | { kind: 'manual'; reason: string };
+
+/** A place where a framework takes the depth. For a definition, argument 0 is the definition's own object. */
+export type Carrier =
+  /** A line in the text at `path` in that argument. With `creates`, the text may be absent. */
+  | { kind: 'text'; argument: number; path: string[]; creates: boolean }
+  /** The key in the object `name`. One that `isCopied` by the framework may be replaced by a copy. `below` gives the major versions that lack it. */
+  | { kind: 'context'; argument: number; name: string; isCopied?: boolean; below?: Record<string, number> }
+  /** `withDoctrine()` around the call, or around what lies at `path` in its first argument. */
+  | { kind: 'adapter'; path?: string[] };
 
 export type ProcessLibrary = 'child_process' | 'execa' | 'zx' | 'bun' | 'deno' | 'python' | 'shell';
 
+/** "tools" is a tool list with none that spawns. For "unknown" the child's code or its tools are not in view. */
+export type Bound = 'level' | 'role' | 'tools' | 'nothing' | 'unknown';
+
 export interface Spawn extends Place {
-  /** "hermes", "agent-tool", "cowork", "runtime", "adapter", "agent-cli", "process", "named", "configured", "agent-file" or a framework. */
+  /** "hermes", "agent-tool", "cowork", "runtime", "adapter", "agent-cli", "process", "self", "named", "configured", "agent-file" or a framework. */
   route: string;
   /** The levels of the code that spawns. The child runs one deeper. */
   levels: number[];
@@ -81,8 +93,14 @@ export interface Spawn extends Place {
   /** The callee or child as the source names it. */
   name: string;
   within: string;
-  /** True for a call to a project function that hands its parameters on to a spawn. */
+  /** True for a call that neither makes the spawn nor builds its arguments, but goes to a function that does. */
   wrapper: boolean;
+  /** Whether it is the call that builds the arguments. */
+  site: boolean;
+  /** What keeps its child from spawning. */
+  bound: Bound;
+  /** The names of the tools whose handlers lead to it. */
+  tools: string[];
   /** The ids of the subagents that reach this spawn, and of those that it starts. */
   reachedBy: string[];
   starts: string[];
@@ -95,6 +113,8 @@ export interface MemoryWrite extends Place {
   levels: number[];
   within: string;
   wrapper: boolean;
+  /** Whether the path meets the write here. */
+  site: boolean;
   reachedBy: string[];
 }
 
@@ -102,6 +122,8 @@ export interface MemoryWrite extends Place {
 export interface Subagent extends Place {
   id: string;
   name: string;
+  /** The tool whose handler it is. */
+  tool?: string;
   levels: number[];
 }
 

@@ -10,7 +10,7 @@ import { describe, expect, test } from 'vitest';
 import { tempProject } from '../../../test/support/temp-project.js';
 
 const FIXTURES = fileURLToPath(new URL('fixtures', import.meta.url));
-const GROUPS = ['depth', 'nesting', 'memory', 'context', 'frameworks', 'flow', 'languages'];
+const GROUPS = ['depth', 'nesting', 'memory', 'context', 'frameworks', 'flow', 'languages', 'agents', 'hosts'];
 const MARK = / *(?:\/\/|#) (?:expect: (?<rules>[a-z, -]+)|unresolved)$/;
 
 /** A case's files without their marks, and what the marks ask for. */

@@ -11,6 +11,8 @@ export interface FrontMatter {
   bodyStart: number | undefined;
   /** A field's text or list, or undefined if it has neither. Throws a SyntaxError if that field is not valid YAML. */
   field(name: string): string | string[] | undefined;
+  /** The same for a field of any shape. Its numbers and booleans are text. */
+  value(name: string): unknown;
 }
 
 export function readFrontMatter(text: string): FrontMatter | undefined {
@@ -19,19 +21,29 @@ export function readFrontMatter(text: string): FrontMatter | undefined {
   const closing = CLOSING.exec(text.slice(start));
   const end = closing ? start + closing.index : text.length;
   const fields = text.slice(start, end).replace(/\r\n?/g, '\n');
-  return { start, end, bodyStart: closing ? end + closing[0].length : undefined, field: (name) => read(fields, name) };
+  const value = (name: string): unknown => read(fields, name);
+  return {
+    start,
+    end,
+    bodyStart: closing ? end + closing[0].length : undefined,
+    field: (name) => plain(value(name)),
+    value,
+  };
+}
+
+function plain(value: unknown): string | string[] | undefined {
+  return Array.isArray(value) ? value.map(String) : typeof value === 'string' ? value : undefined;
 }
 
 /** Each field is parsed alone: Claude Code accepts descriptions that are not valid YAML, and people write them. */
-function read(fields: string, name: string): string | string[] | undefined {
+function read(fields: string, name: string): unknown {
   const [source] =
     new RegExp(`^["']?${name}["']?[ \\t]*:.*(?:\\n(?:[ \\t#\\]-].*)?(?=\\n|$))*`, 'm').exec(fields) ?? [];
   if (source === undefined) return undefined;
   // To YAML a bare star is a broken alias.
-  if (/:\s*\*\s*$/.test(source)) return '*';
+  if (/^[^:]*:\s*\*\s*$/.test(source)) return '*';
   const value = parseYaml(source)[name];
-  if (Array.isArray(value)) return value.map(String);
-  return typeof value === 'string' && value !== '' ? value : undefined;
+  return value === '' || value === null ? undefined : value;
 }
 
 function parseYaml(source: string): Record<string, unknown> {

@@ -1,10 +1,13 @@
 // The subagent entry points that tags and the config declare.
 import { isDispatcher } from '../effects/dispatcher.js';
+import type { Context } from '../effects/context.js';
+import { toolsIn } from '../effects/tools.js';
 import type { CallGraph } from '../graph/call-graph.js';
 import type { Variable } from '../graph/constraints.js';
 import { filesMatching, findSymbol, splitSpec } from '../graph/symbols.js';
 import { classOf, edgesOf, entriesOf, type Activation, type Token } from '../graph/tokens.js';
 import type { Expr, Fn, SourceFile } from '../ir/nodes.js';
+import type { Actor } from './actors.js';
 
 /** By the `subagents` entry that names them. Tagged ones, and the dispatcher, are under the empty name. */
 export function declaredEntries(graph: CallGraph, root: string, specs: string[]): Map<string, Fn[]> {
@@ -54,6 +57,15 @@ function runnable(graph: CallGraph, variable: Variable, depth: number, made?: Ex
     return [token.fn, ...members.flatMap(({ value }) => (value.kind === 'function' ? value : []))];
   };
   return [...solver.tokensOf(variable)].flatMap(ofToken);
+}
+
+/** The handlers of the tools that an entry point gives its host. */
+export function returnedTools({ ev, tools, graph }: Context, activation: Activation, actor: Actor): Activation[] {
+  if (tools.has(activation.fn) || !tools.handlers.some((fn) => graph.hot.has(fn))) return [];
+  if (!graph.solver.tokensOf(graph.pointsTo.returned(activation)).some(({ isActive }) => isActive)) return [];
+  const own = ev.assuming({ level: actor.level, role: actor.facts, keyIsLevel: true, isThorough: true });
+  const { handlers } = toolsIn(own, own.returned(own.frames.closed(activation)), { leadsToSite: true });
+  return [...handlers.keys()].filter(({ fn }) => tools.has(fn));
 }
 
 /** The entry points, and the overrides of the methods that they call on `this`. */

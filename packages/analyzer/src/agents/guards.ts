@@ -1,25 +1,28 @@
 // What the tests and calls on the way to a point guarantee there.
 import type { Context } from '../effects/context.js';
+import { toolListsIn, toolsIn, type Tools } from '../effects/tools.js';
 import { callsSymbol } from '../graph/symbols.js';
-import { edgesOf, type Edge } from '../graph/tokens.js';
+import { edgesOf, type Activation, type Edge } from '../graph/tokens.js';
 import type { Call, Expr, Join, Path, SourceFile, Test } from '../ir/nodes.js';
 import { calleeName } from '../ir/queries.js';
 import { MAX_GUARD_HELPERS } from '../limits.js';
 import { cached } from '../maps.js';
 import { RUNTIME } from '../models/spawners.js';
-import { Uses } from '../values/evaluator.js';
+import { Uses, type Assumptions, type Evaluator } from '../values/evaluator.js';
 import type { Frame } from '../values/frames.js';
 import { truthOf } from '../values/operators.js';
+import { argumentValues } from '../values/slots.js';
 import { hasHole } from '../values/texts.js';
 import { isNullish, isText, type Slot } from '../values/values.js';
+import type { Actor } from './actors.js';
 import type { Link } from './reach.js';
 
 export interface Facts {
-  /** Code at this level never gets here. */
-  excluded?: boolean;
+  /** What keeps this actor from ever getting here. */
+  excluded?: 'level' | 'role' | 'tools';
   /** It gets here only when it may spawn. "branch" is a configured guard's say, which ends with the branch. */
   maySpawn?: true | 'branch';
-  mayWrite?: true;
+  mayWrite?: true | 'branch';
   /** The plan given to an earlier `announceFanOut()`. */
   announced?: { call: Call; plan: Slot | undefined };
 }
@@ -28,8 +31,9 @@ const ASSERTION = /^(?:assert|ok|invariant)$/;
 const NOTHING: Facts = {};
 
 export class Guards {
-  readonly #byLevel = new Map<number, WeakMap<Frame, Map<Path, Facts>>>();
-
+  readonly #byActor = new Map<Actor, WeakMap<Frame, Map<Path, Facts>>>();
+  readonly #links = new Map<Actor, Map<Link, Facts>>();
+  readonly #mayStop = new Map<Activation, boolean>();
   readonly #knowsLevels: boolean;
 
   constructor(
@@ -40,20 +44,50 @@ export class Guards {
   }
 
   /** What holds when a link is taken. */
-  on({ site, edge, activation }: Link, level: number, frame = this.context.ev.frames.closed(activation)): Facts {
-    const facts = this.at(site.path, level, frame);
-    return edge && !facts.excluded && this.#isNotChosen(edge, level, frame) ? { excluded: true } : facts;
+  on(link: Link, actor: Actor, frame?: Frame): Facts {
+    if (!frame) {
+      const known = cached(this.#links, actor, () => new Map<Link, Facts>());
+      return cached(known, link, () => this.on(link, actor, this.context.ev.frames.closed(link.activation)));
+    }
+    const { site, edge } = link;
+    const facts = this.at(site.path, actor, frame);
+    if (!edge || facts.excluded || !actor.facts) return facts;
+    return this.#isNotHeld(edge, actor, frame) || this.#isNotChosen(edge, actor, frame) ? { excluded: 'tools' } : facts;
   }
 
-  /** Whether a filter, a key or a branch on the level keeps an edge's function from what the call calls. */
-  #isNotChosen({ link }: Edge, level: number, frame: Frame): boolean {
-    const { ev, graph, config } = this.context;
-    if (!link?.args || level === config.depth.orchestrator) return false;
+  #evaluator({ level, facts }: Actor, more?: Assumptions): Evaluator {
+    return this.context.ev.assuming({ level, role: facts, keyIsLevel: true, ...more });
+  }
+
+  /** Whether an edge leads to a tool that the actor is not given. */
+  #isNotHeld(edge: Edge, actor: Actor, frame: Frame): boolean {
+    const { tools, graph, launchedTools } = this.context;
+    const { site, to, args } = edge;
+    if (site.kind !== 'call') return false;
+    if (!args && actor.role.reloads?.commands?.test(calleeName(site))) return true;
+    if (!tools.has(to.fn) || graph.pointsTo.modules.declarationOf(site.callee)?.assignments[0]?.value === to.fn)
+      return false;
+    if (actor.role.withheld.includes(to.fn)) return true;
+    if (args) return false;
+    const ev = this.#evaluator(actor, { isThorough: true });
+    const given = (): Tools | undefined => {
+      const lists = toolListsIn(ev, argumentValues(ev, site, frame));
+      return lists.length > 0 ? toolsIn(ev, lists) : undefined;
+    };
+    const { result, uses } = ev.track(() => launchedTools.get(edge)?.(ev, frame) ?? given());
+    const isChoice = (uses & (Uses.choice | Uses.role)) !== 0;
+    return isChoice && result?.isOpen === false && ![...result.handlers.keys()].some(({ fn }) => fn === to.fn);
+  }
+
+  /** Whether a filter, a key or a branch keeps an edge's function from what the call calls. */
+  #isNotChosen({ link }: Edge, actor: Actor, frame: Frame): boolean {
+    const { graph, config } = this.context;
+    if (!link?.args) return false;
     const { callee, self, form } = link.invocation.call;
     const declared = graph.pointsTo.modules.declarationOf(callee)?.assignments[0]?.value;
     if (declared === link.closure.fn || self || form === 'accessor' || callee.kind === 'function') return false;
-    return [undefined, ...(level < config.depth.limit ? [] : [false])].some((canSpawn) => {
-      const { values, uses } = ev.assuming({ level, keyIsLevel: true, canSpawn }).measure(callee, frame);
+    return [undefined, ...(actor.level < config.depth.limit ? [] : [false])].some((canSpawn) => {
+      const { values, uses } = this.#evaluator(actor, { canSpawn }).measure(callee, frame);
       const isOther = values.every(
         (value) =>
           isNullish(value) ||
@@ -70,9 +104,9 @@ export class Guards {
     });
   }
 
-  at(start: Path | undefined, level: number, frame: Frame, helpers = 0): Facts {
-    if (!start || !this.#knowsLevels) return NOTHING;
-    const byFrame = cached(this.#byLevel, level, () => new WeakMap<Frame, Map<Path, Facts>>());
+  at(start: Path | undefined, actor: Actor, frame: Frame, helpers = 0): Facts {
+    if (!start || !(actor.facts ?? this.#knowsLevels)) return NOTHING;
+    const byFrame = cached(this.#byActor, actor, () => new WeakMap<Frame, Map<Path, Facts>>());
     const known = cached(byFrame, frame, () => new Map<Path, Facts>());
     // Oldest first and in a loop, because a function may have thousands of statements.
     const pending: Path[] = [];
@@ -80,16 +114,16 @@ export class Guards {
     for (; path && !known.has(path); path = path.path) pending.push(path);
     let facts = (path && known.get(path)) ?? NOTHING;
     for (const step of pending.reverse()) {
-      if (!facts.excluded) facts = this.#after(step, facts, level, frame, helpers);
+      if (!facts.excluded) facts = this.#after(step, facts, actor, frame, helpers);
       known.set(step, facts);
     }
     return facts;
   }
 
-  #after(step: Path, before: Facts, level: number, frame: Frame, helpers: number): Facts {
-    if (step.kind === 'join') return this.#afterJoin(step, before, level, frame, helpers);
+  #after(step: Path, before: Facts, actor: Actor, frame: Frame, helpers: number): Facts {
+    if (step.kind === 'join') return this.#afterJoin(step, before, actor, frame, helpers);
     const gained =
-      step.kind === 'test' ? this.#fromTest(step, level, frame) : this.#fromCall(step, level, frame, helpers);
+      step.kind === 'test' ? this.#fromTest(step, actor, frame) : this.#fromCall(step, actor, frame, helpers);
     return gained === NOTHING ? before : merge(before, gained);
   }
 
@@ -100,26 +134,58 @@ export class Guards {
     return values.every((value) => isText(value) && !hasHole(value.value) && memory.judge(value.value) === 'elsewhere');
   }
 
-  #afterJoin({ arms }: Join, before: Facts, level: number, frame: Frame, helpers: number): Facts {
-    return merge(before, common(arms.map((arm) => this.at(arm, level, frame, helpers))));
+  #afterJoin({ arms }: Join, before: Facts, actor: Actor, frame: Frame, helpers: number): Facts {
+    return merge(before, common(arms.map((arm) => this.at(arm, actor, frame, helpers))));
   }
 
-  #fromTest({ test, holds }: Pick<Test, 'test' | 'holds'>, level: number, frame: Frame): Facts {
-    const { ev } = this.context;
-    const { values, uses } = ev.assuming({ level, keyIsLevel: true }).measure(test, frame);
-    if (truthOf(values) === !holds && uses & Uses.level) return { excluded: true };
-    if (uses & Uses.guard) return { maySpawn: 'branch' };
+  #fromTest({ test, holds }: Pick<Test, 'test' | 'holds'>, actor: Actor, frame: Frame): Facts {
+    const { values, uses } = this.#evaluator(actor).measure(test, frame);
+    if (truthOf(values) === !holds && uses & (Uses.level | Uses.role))
+      return { excluded: uses & Uses.level ? 'level' : 'role' };
+    if (uses & Uses.guard) return { maySpawn: 'branch', mayWrite: 'branch' };
+    // Code that looks whether the guard exists is judged where it does.
+    if (!holds && this.#asksForGuard(test, frame)) return { excluded: 'level' };
     if (!(uses & Uses.canSpawn)) return NOTHING;
-    const refused = ev.assuming({ level, keyIsLevel: true, canSpawn: false }).evaluate(test, frame);
+    const refused = this.#evaluator(actor, { canSpawn: false }).evaluate(test, frame);
     return truthOf(refused) === !holds ? { maySpawn: true } : NOTHING;
   }
 
-  #fromCall(call: Call, level: number, frame: Frame, helpers: number): Facts {
+  /** As `typeof manager?.check === 'function'` and `if (manager.check)` do. */
+  #asksForGuard(test: Expr, frame: Frame): boolean {
+    const { guards, ev } = this.context;
+    if (test.kind === 'operation')
+      return /^(?:typeof|===?)$/.test(test.operator) && test.operands.some((each) => this.#asksForGuard(each, frame));
+    if (test.kind !== 'member') return false;
+    return guards.some(({ method, functions }) =>
+      method === undefined
+        ? ev.evaluate(test, frame).some((value) => value.kind === 'function' && functions.includes(value.fn))
+        : method === test.name,
+    );
+  }
+
+  /** Whether a helper may refuse to return. No other is worth reading. */
+  #stops(activation: Activation, helpers: number): boolean {
+    const known = this.#mayStop.get(activation);
+    if (known !== undefined || helpers >= MAX_GUARD_HELPERS) return known ?? false;
+    const stops =
+      activation.fn.throws ||
+      [...activation.invocations.values()].some(
+        (invocation) =>
+          ASSERTION.test(calleeName(invocation.call)) ||
+          invocation.externals.some(({ module, name }) => module === RUNTIME || name === 'exit') ||
+          this.context.guards.some((guard) => callsSymbol(guard, invocation)) ||
+          edgesOf(invocation).some(({ to, args }) => args && this.#stops(to, helpers + 1)),
+      );
+    if (stops || helpers === 0) this.#mayStop.set(activation, stops);
+    return stops;
+  }
+
+  #fromCall(call: Call, actor: Actor, frame: Frame, helpers: number): Facts {
     const { ev, guards } = this.context;
     // No call holds the orchestrator back, so only an announcement could matter there.
-    if (level === this.context.config.depth.orchestrator && !this.hasAnnouncements) return NOTHING;
+    if (!actor.facts && !this.hasAnnouncements) return NOTHING;
     const [first] = call.args;
-    if (first && ASSERTION.test(calleeName(call))) return this.#fromTest({ test: first, holds: true }, level, frame);
+    if (first && ASSERTION.test(calleeName(call))) return this.#fromTest({ test: first, holds: true }, actor, frame);
     const invocation = frame.activation.invocations.get(call);
     if (!invocation) return NOTHING;
     const edges = edgesOf(invocation).filter(({ args }) => args);
@@ -133,13 +199,14 @@ export class Guards {
     if (guards.some((guard) => callsSymbol(guard, invocation))) {
       // A guard that answers yes or no guards nothing until someone branches on it.
       const answers = callee && !callee.throws && callee.exits.every(({ value }) => value && value.kind !== 'call');
-      if (callee?.throws === true || (!answers && !call.into)) return { maySpawn: true };
+      if (callee?.throws === true || (!answers && !call.into)) return { maySpawn: true, mayWrite: true };
     }
     if (!callee || external || helpers >= MAX_GUARD_HELPERS) return NOTHING;
+    if (!edges.every(({ to }) => this.#stops(to, helpers))) return NOTHING;
     const ends = edges.flatMap((edge) => {
       const inner = call.args.length > 0 && helpers === 0 ? ev.frames.enter(edge, frame) : ev.frames.closed(edge.to);
       return edge.to.fn.exits.map(({ value, path }) =>
-        this.at(value?.kind === 'call' ? value : path, level, inner, helpers + 1),
+        this.at(value?.kind === 'call' ? value : path, actor, inner, helpers + 1),
       );
     });
     return ends.length > 0 ? common(ends) : NOTHING;
@@ -148,10 +215,12 @@ export class Guards {
 
 const speaksOfDepth = new WeakMap<SourceFile, boolean>();
 
-/** A project that never learns its level has no guards, which spares reading its tests. */
+export const importsRuntime = ({ imports, language }: SourceFile): boolean =>
+  imports.some(({ specifier }) => language.moduleName(specifier) === RUNTIME);
+
+/** In a project that never learns its level no test holds the orchestrator back, which spares reading them. */
 function knowsLevels({ graph, guards, depthKey }: Context): boolean {
-  const speaks = ({ text, imports, language }: SourceFile): boolean =>
-    depthKey.occursIn(text) || imports.some(({ specifier }) => language.moduleName(specifier) === RUNTIME);
+  const speaks = (file: SourceFile): boolean => depthKey.occursIn(file.text) || importsRuntime(file);
   return guards.length > 0 || graph.files.some((file) => cached(speaksOfDepth, file, () => speaks(file)));
 }
 
@@ -160,7 +229,7 @@ function merge(before: Facts, gained: Facts): Facts {
   return {
     excluded: before.excluded ?? gained.excluded,
     maySpawn: before.maySpawn === true ? true : (gained.maySpawn ?? before.maySpawn),
-    mayWrite: before.mayWrite ?? gained.mayWrite,
+    mayWrite: before.mayWrite === true ? true : (gained.mayWrite ?? before.mayWrite),
     // The first announcement fixes the total.
     announced: before.announced ?? gained.announced,
   };
@@ -170,11 +239,11 @@ function merge(before: Facts, gained: Facts): Facts {
 function common(arms: Facts[]): Facts {
   if (arms.includes(NOTHING)) return NOTHING;
   const live = arms.filter(({ excluded }) => !excluded);
-  if (live.length === 0) return { excluded: true };
+  if (live.length === 0) return { excluded: arms[0]?.excluded ?? 'level' };
   const isCovered = live.every(({ announced, maySpawn }) => announced !== undefined || maySpawn === true);
   return {
     maySpawn: live.every(({ maySpawn }) => maySpawn === true) || undefined,
-    mayWrite: live.every(({ mayWrite }) => mayWrite) || undefined,
+    mayWrite: live.every(({ mayWrite }) => mayWrite === true) || undefined,
     announced: isCovered ? live.find(({ announced }) => announced)?.announced : undefined,
   };
 }

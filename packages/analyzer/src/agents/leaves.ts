@@ -8,6 +8,7 @@ import { isNullish, isText, type Slot } from '../values/values.js';
 import { append } from '../maps.js';
 import { property } from '../values/slots.js';
 import { descendants } from '../effects/summaries.js';
+import type { Actor } from './actors.js';
 import { Counts, excludeEachOther, multiply } from './counts.js';
 import type { Model } from './model.js';
 import type { Link, Point } from './reach.js';
@@ -56,16 +57,17 @@ export class LeafCounter {
   readonly #claiming = new Set<Point>();
   readonly #active = new Set<Point>();
   readonly #last = new Map<Point, Tally | undefined>();
-  readonly #level: number;
   #visits = 0;
 
-  constructor(private readonly model: Model) {
-    const { spawns, guards, context } = model;
-    this.#level = context.config.depth.limit;
+  constructor(
+    private readonly model: Model,
+    private readonly actor: Actor,
+  ) {
+    const { spawns, guards } = model;
     this.#leading = linksToward(
       spawns.flatMap(({ points }) => points),
-      this.#level,
-      (link) => !guards.on(link, this.#level).excluded,
+      actor,
+      (link) => !guards.on(link, actor).excluded,
     );
     for (const { root, points } of spawns) {
       const claims = descendants(root).some(({ reading }) => reading.payload.claims);
@@ -94,7 +96,7 @@ export class LeafCounter {
   #countBody(point: Point, situation: Situation): Tally | undefined {
     const bySite = new Map<Call | Import, Link[]>();
     for (const link of point.callees)
-      if (this.#leading.has(link.to) && !link.to.starts.has(this.#level)) append(bySite, link.site, link);
+      if (this.#leading.has(link.to) && !link.to.starts.has(this.actor)) append(bySite, link.site, link);
 
     const running: { site: Call | Import; tally: Tally }[] = [];
     for (const [site, links] of [...bySite].sort(([a], [b]) => a.end - b.end)) {
@@ -115,7 +117,7 @@ export class LeafCounter {
   #countLink(link: Link, outer: Situation): Tally | undefined {
     const { context, guards } = this.model;
     const { site, edge, to } = link;
-    const { excluded, announced, maySpawn } = guards.on(link, this.#level, outer.frame);
+    const { excluded, announced, maySpawn } = guards.on(link, this.actor, outer.frame);
     if (excluded) return undefined;
     const frame = edge ? context.ev.frames.enter(edge, outer.frame) : outer.frame;
     const plan = outer.plan ?? (announced && readPlan(this.model, announced.plan));

@@ -8,17 +8,24 @@ import { descendants, type Summary } from '../effects/summaries.js';
 import type { WriteSite } from '../effects/writes.js';
 import type { Activation, Invocation } from '../graph/tokens.js';
 import type { Fn, Located } from '../ir/nodes.js';
+import type { SpawningTool } from '../models/frameworks/framework.js';
 import type { ChainStep, Repair, Site } from '../report.js';
+import { Actors } from './actors.js';
+import { Children } from './children.js';
 import { withOverrides } from './entries.js';
 import { Guards } from './guards.js';
 import { Reach, type Point } from './reach.js';
-import { noteUntracedCalls } from './untraced.js';
+import { codeUnder, noteUntracedCalls } from './untraced.js';
 
 export interface PlacedSpawn extends SpawnSite {
   verdicts: DepthVerdict[];
   points: Point[];
   /** The points of the callers' readings that give a depth or a body. */
   readings: Map<Summary<SpawnReading>, Point[]>;
+  /** The tool by which this child could spawn, where no handler shows that. */
+  spawningTool: SpawningTool | undefined;
+  /** Another child holds this one. */
+  isHeldByChild?: boolean;
 }
 
 export interface Model {
@@ -47,29 +54,38 @@ export type Rules = Record<RuleName, (model: Model) => Violation[]>;
 
 /** `levels` has the functions that tags and the config declare, and the levels at which each starts. */
 export function buildModel(context: Context, sites: Sites, levels: ReadonlyMap<Fn, number[]>): Model {
-  const { graph } = context;
+  const { graph, config } = context;
   const declared = new Map<Activation, number[]>();
   for (const [fn, own] of levels)
     for (const activation of withOverrides(graph, graph.activationsOf(fn))) declared.set(activation, own);
   const bodies = new Map<Fn, boolean>();
   const started = new Set(declared.keys());
   for (const { invocation, root } of sites.spawns) {
+    const readings = descendants(root).map(({ reading }) => reading);
     for (const body of withOverrides(
       graph,
-      descendants(root).flatMap(({ reading }) => reading.bodies),
+      readings.flatMap((reading) => reading.bodies.filter((body) => !reading.shared?.includes(body))),
     )) {
       bodies.set(body.fn, bodies.get(body.fn) === true || invocation.links.some(({ args }) => args));
       started.add(body);
     }
+    for (const shared of readings.flatMap((reading) => reading.shared ?? [])) started.add(shared);
   }
+  const entries = new Set([...started].map(({ fn }) => fn));
+  const childCode = codeUnder(context, started);
   const guards = new Guards(context, sites.announcements.length > 0);
   const reach = new Reach(context, guards, { declared, bodies });
-  const spawns = sites.spawns.map((site) => place(context, reach, site));
+  const children = new Children(
+    context,
+    sites.spawns,
+    [...started].some(({ fn }) => graph.hot.has(fn)) || declared.size > 0,
+  );
+  const spawns = sites.spawns.map((site) => place(context, reach, children, site));
+  linkHeldChildren(spawns);
   const writes = sites.writes.canonical.map((site) => ({
     ...site,
     point: reach.add(site.invocation, site.route, site.meeting.call),
   }));
-  const entries = new Set([...started].map(({ fn }) => fn));
   // The orchestrator may write anywhere, so there an unknown path matters only if a subagent gets to it.
   const unknownWrites = sites.writes.unknown.map(({ invocation, route }) => {
     const isOwn = context.isOrchestrator(route.call.file);
@@ -79,44 +95,51 @@ export function buildModel(context: Context, sites: Sites, levels: ReadonlyMap<F
       point: isOwn && entries.size > 0 ? reach.add(invocation, route) : undefined,
     };
   });
-  reach.solve();
-  noteUntracedCalls(context, started, new Set(sites.spawns.map(({ call }) => call)));
+  reach.solve(new Actors(config.depth.orchestrator, children.roles, entries, childCode), children.rolesOfUnseen());
+  noteUntracedCalls(context, childCode, new Set([...sites.spawns.map(({ call }) => call), ...sites.modelled]));
 
   for (const { at, isOwn, point } of unknownWrites) {
-    const isReached = [...(point?.arrivals.keys() ?? [])].some((level) => level > context.config.depth.orchestrator);
+    const isReached = [...(point?.arrivals.keys() ?? [])].some(({ level }) => level > config.depth.orchestrator);
     if (!isOwn || isReached)
       context.cannotTell(
         at,
         'It writes to a path that cannot be computed. Only the runtime can see whether that is memory.',
       );
   }
-  return {
-    context,
-    guards,
-    reach,
-    spawns,
-    writes,
-    ownRuns: sites.ownRuns,
-    announcements: sites.announcements,
-    entries,
-  };
+  const { ownRuns, announcements } = sites;
+  return { context, guards, reach, spawns, writes, ownRuns, announcements, entries };
 }
 
-function place(context: Context, reach: Reach, site: SpawnSite): PlacedSpawn {
-  const { invocation, root, routes } = site;
-  const { bodies } = root.reading;
-  const verdicts = depthVerdicts(context, root);
+function place(context: Context, reach: Reach, children: Children, site: SpawnSite): PlacedSpawn {
+  const { invocation, root, routes, definition } = site;
+  const verdicts = depthVerdicts(context, site);
   // A wrapper's callers build the arguments, so they are the sites.
   const builders = verdicts.length > 0 ? verdicts.map(({ node }) => node) : [root];
   const points =
-    routes?.map((route) => reach.add(invocation, route, invocation.call, bodies)) ??
-    builders.map((each) => reach.add(invocation, each, each.call, bodies));
+    routes?.map((route) => reach.add(invocation, route, invocation.call, children.of(site, root))) ??
+    builders.map((each) => reach.add(invocation, each, each.call, children.of(site, each, root.reading.bodies)));
   const readings = new Map([[root, points]]);
   for (const summary of descendants(root).slice(1)) {
-    const { payload, bodies: all } = summary.reading;
-    const own = all.filter((body) => !summary.parent?.reading.bodies.includes(body));
+    const { payload, bodies } = summary.reading;
+    const own = bodies.filter((body) => !summary.parent?.reading.bodies.includes(body));
     if (own.length > 0 || payload.carriers.length > 0)
-      readings.set(summary, [reach.add(invocation, summary, summary.call, own)]);
+      readings.set(summary, [reach.add(invocation, summary, summary.call, children.of(site, summary, own))]);
   }
-  return { ...site, verdicts, points, readings };
+  const { doubt, spawningTool } = root.reading;
+  if (doubt !== undefined) context.cannotTell(definition ?? root.call, doubt);
+  return { ...site, verdicts, points, readings, spawningTool };
+}
+
+/** A child that holds another as a tool, or that has children declared to it, may start those. */
+function linkHeldChildren(spawns: PlacedSpawn[]): void {
+  const declared = spawns.filter(({ routes, root }) => routes && root.reading.repair.kind === 'framework');
+  for (const holder of spawns) {
+    const { holds = [] } = holder.root.reading;
+    for (const held of holds.length > 0 ? declared.filter(({ call }) => holds.includes(call)) : []) {
+      if (held === holder) continue;
+      holder.spawningTool ??= { name: held.name, how: held.definition ? 'child' : 'given' };
+      held.isHeldByChild = true;
+      for (const { child } of holder.points) child?.holds.push(...held.points);
+    }
+  }
 }

@@ -1,24 +1,28 @@
-// The part of the call graph that leads to a spawn or a write, and the levels at which it runs.
+// The part of the call graph that leads to a spawn or a write, and who runs it.
 import type { Context } from '../effects/context.js';
 import type { Route } from '../effects/summaries.js';
 import type { Activation, Edge, Invocation } from '../graph/tokens.js';
-import type { Call, Expr, Fn, Import, Path } from '../ir/nodes.js';
+import type { Call, Fn, Import } from '../ir/nodes.js';
 import { addNew, append, cached } from '../maps.js';
-import { withOverrides } from './entries.js';
+import type { Actor, Actors } from './actors.js';
+import type { Child } from './children.js';
+import { returnedTools, withOverrides } from './entries.js';
 import type { Guards } from './guards.js';
+import { runsOnlyAsMain } from './main-module.js';
+import type { Role } from './roles.js';
 
 /** An activation, under any callers or on one route. Without one it is a spawn or a write. */
 export interface Point {
   activation: Activation | undefined;
   callers: Link[];
   callees: Link[];
-  /** For each level that gets here, the ways in which it does. */
-  arrivals: Map<number, Set<Arrival>>;
-  /** The levels at which a subagent starts here. */
-  starts: Set<number>;
-  /** For a spawn or a write, its site and the code that it runs. */
+  /** For each actor that gets here, the ways in which it does. */
+  arrivals: Map<Actor, Set<Arrival>>;
+  /** The subagents that start here. */
+  starts: Set<Actor>;
+  /** For a spawn or a write, its site and the agent that it starts. */
   site?: Call;
-  bodies: Activation[];
+  child?: Child;
 }
 
 export interface Link {
@@ -39,13 +43,11 @@ export interface Entries {
   bodies: ReadonlyMap<Fn, boolean>;
 }
 
-const MAIN_FILE = /require\.main|process\.argv\[1\]|__main__|BASH_SOURCE/;
-/** As in `isMain(import.meta.url)` and `process.argv[1].endsWith('cli.js')`. */
-const OWN_FILE = /main\w*\((?:import\.meta|module\b)|^process\.argv\[1\]\??\.(?:endsWith|includes)/i;
-
 export class Reach {
   /** The points where subagents start, once `solve` has run. */
-  readonly starts: Point[] = [];
+  starts: Point[] = [];
+  /** The points at which each spawn's child starts, and as whom. */
+  readonly started = new Map<Point, [Point, Actor][]>();
   readonly #shared = new Map<Activation, Point>();
   /** A file's top level when it is the program, and not imported. */
   readonly #mains = new Map<Activation, Point>();
@@ -53,7 +55,6 @@ export class Reach {
   readonly #launches = new Map<Activation, Edge[]>();
   readonly #unexpanded: Point[] = [];
   readonly #entryLevels = new Map<Fn, number[]>();
-  readonly #asMain = new Map<Path, boolean>();
   readonly #ends: Point[] = [];
 
   constructor(
@@ -65,8 +66,8 @@ export class Reach {
   }
 
   /** The point of a call on one route. */
-  add({ call, activation }: Invocation, route: Route, site = call, bodies: Activation[] = []): Point {
-    const end = { ...newPoint(undefined), site, bodies };
+  add({ call, activation }: Invocation, route: Route, site = call, child?: Child): Point {
+    const end = { ...newPoint(undefined), site, child };
     this.#ends.push(end);
     const points = new Map<Route, Point>();
     const routes = new Set([route]);
@@ -104,62 +105,89 @@ export class Reach {
     return this.#entryLevels.get(fn) ?? [];
   }
 
-  solve(): void {
-    const { graph, config } = this.context;
-    const { orchestrator, limit } = config.depth;
+  /** `unseen` are the roles in which a declared entry point may run. */
+  solve(actors: Actors, unseen: Role[]): void {
+    // The first round shows which parts of the roles some test asks for.
+    for (let asked = -1; asked < actors.asked;) {
+      asked = actors.asked;
+      this.starts = [];
+      for (const results of [this.started, this.#entryLevels]) results.clear();
+      for (const point of [...this.#ends, ...[...this.#pointsOf.values()].flat()]) {
+        point.arrivals.clear();
+        point.starts.clear();
+      }
+      this.#round(actors, unseen);
+    }
+  }
+
+  #round(actors: Actors, unseen: Role[]): void {
+    const { context } = this;
+    const { orchestrator, limit } = context.config.depth;
     const { declared, bodies } = this.entries;
-    const queue: [Point, number, Arrival][] = [];
-    const arrive = (point: Point, level: number, arrival: Arrival): void => {
-      if (
-        addNew(
-          cached(point.arrivals, level, () => new Set()),
-          arrival,
-        )
-      )
-        queue.push([point, level, arrival]);
+    const queue: [Point, Actor, Arrival][] = [];
+    const arrive = (point: Point, actor: Actor, arrival: Arrival): void => {
+      const ways = cached(point.arrivals, actor, () => new Set());
+      if (addNew(ways, arrival)) queue.push([point, actor, arrival]);
     };
-    const start = (entries: Activation[], level: number): void => {
-      for (const activation of withOverrides(graph, entries)) {
-        append(this.#entryLevels, activation.fn, level);
+    const start = (entries: Activation[], actor: Actor, spawn?: Point): void => {
+      const held = entries.flatMap((entry) => returnedTools(context, entry, actor));
+      for (const activation of withOverrides(context.graph, [...entries, ...held])) {
+        if (actor.role.withheld.includes(activation.fn)) continue;
+        append(this.#entryLevels, activation.fn, actor.level);
         for (const point of this.#pointsOf.get(activation) ?? []) {
           if (point.starts.size === 0) this.starts.push(point);
-          point.starts.add(level);
-          arrive(point, level, 'plain');
+          if (spawn) append(this.started, spawn, [point, actor]);
+          point.starts.add(actor);
+          arrive(point, actor, 'plain');
         }
       }
     };
+    const startChild = (spawn: Point, parentLevel: number): void => {
+      const level = Math.min(parentLevel, Math.max(limit, orchestrator + 1)) + 1;
+      const { bodies: own = [], roles = [], holds = [] } = spawn.child ?? {};
+      for (const actor of new Set(roles.map((role) => actors.of(level, role)))) start(own, actor, spawn);
+      // Past the limit the holder is reported, and not each child below it.
+      for (const held of level < limit ? holds : []) arrive(held, actors.of(level), 'plain');
+    };
     const spread = (): void => {
       for (let item; (item = queue.pop());) {
-        const [point, level, arrival] = item;
-        const isRefused = arrival === 'guarded' && level >= limit;
-        if (!isRefused) start(point.bodies, Math.min(level, Math.max(limit, orchestrator + 1)) + 1);
+        const [point, actor, arrival] = item;
+        const { level, role } = actor;
+        if (arrival !== 'guarded' || level < limit) startChild(point, level);
         for (const link of point.callees) {
-          const { to } = link;
-          const { excluded, announced, maySpawn } = this.guards.on(link, level);
+          const { to, edge } = link;
+          const { excluded, announced, maySpawn } = this.guards.on(link, actor);
           if (excluded || (level === orchestrator && to.activation && declared.has(to.activation))) continue;
           const isGuarded = maySpawn !== undefined || arrival === 'guarded';
           const isAnnounced = (announced !== undefined || arrival === 'announced') && level <= limit;
-          arrive(to, level, isAnnounced ? 'announced' : isGuarded ? 'guarded' : 'plain');
+          // A tool that a child registers with its host is an entry point.
+          const isRegistered = role.reloads && edge && !edge.args && context.tools.has(edge.to.fn);
+          if (isRegistered && !isGuarded && !isAnnounced) start([edge.to], actor);
+          else arrive(to, actor, isAnnounced ? 'announced' : isGuarded ? 'guarded' : 'plain');
         }
       }
     };
 
-    for (const [activation, levels] of declared) for (const level of levels) start([activation], level);
+    const actorsOf = (level: number): Set<Actor> => new Set(unseen.map((role) => actors.of(level, role)));
+    const byLevel = new Map<number, Set<Actor>>();
+    for (const [activation, levels] of declared)
+      for (const level of levels)
+        for (const actor of cached(byLevel, level, () => actorsOf(level))) start([activation], actor);
     for (const [activation, points] of this.#pointsOf) {
       if (declared.has(activation) || bodies.has(activation.fn)) continue;
-      const isProgram = !activation.outer && this.context.isOrchestrator(activation.fn.file);
+      const isProgram = !activation.outer && context.isOrchestrator(activation.fn.file);
       for (const point of points)
         if (point.callers.length === 0 || (isProgram && point === this.#shared.get(activation)))
-          arrive(point, orchestrator, 'plain');
+          arrive(point, actors.of(orchestrator), 'plain');
     }
     spread();
     // A spawn that only a cycle of calls reaches is still a spawn.
-    for (const end of this.#ends) if (end.arrivals.size === 0) start(end.bodies, orchestrator + 1);
+    for (const end of this.#ends) if (end.arrivals.size === 0) startChild(end, orchestrator);
     spread();
   }
 
   #sharedPoint(activation: Activation, { path }: Call | Import): Point {
-    const points = !activation.outer && this.#runsOnlyAsMain(path) ? this.#mains : this.#shared;
+    const points = !activation.outer && runsOnlyAsMain(path) ? this.#mains : this.#shared;
     return cached(points, activation, () => {
       const point = this.#pointIn(activation);
       this.#unexpanded.push(point);
@@ -182,19 +210,10 @@ export class Reach {
     const declared = this.context.graph.pointsTo.modules.declarationOf(callee)?.assignments[0]?.value;
     return isCalledBySpawner && declared !== to.fn && !(callee.kind === 'member' && to.fn.owner);
   }
-
-  #runsOnlyAsMain(start: Path | undefined): boolean {
-    const pending: Path[] = [];
-    let path = start;
-    for (; path && !this.#asMain.has(path); path = path.path) pending.push(path);
-    let isMain = (path && this.#asMain.get(path)) ?? false;
-    for (const step of pending.reverse()) this.#asMain.set(step, (isMain ||= isMainTest(step)));
-    return isMain;
-  }
 }
 
 function newPoint(activation: Activation | undefined): Point {
-  return { activation, callers: [], callees: [], arrivals: new Map(), starts: new Set(), bodies: [] };
+  return { activation, callers: [], callees: [], arrivals: new Map(), starts: new Set() };
 }
 
 function connect(link: Link): void {
@@ -202,28 +221,13 @@ function connect(link: Link): void {
   link.from.callees.push(link);
 }
 
-function isMainTest(step: Path): boolean {
-  return step.kind === 'test' && meansMain(step.test, step.holds, new Set());
-}
-
-/** Whether a test with this outcome shows that the file is the program. */
-function meansMain(test: Expr, holds: boolean, seen: Set<Expr>): boolean {
-  const within = (part: Expr | undefined, outcome = holds): boolean =>
-    part !== undefined && addNew(seen, part) && meansMain(part, outcome, seen);
-  if (test.kind === 'ref') return within(test.binding.assignments[0]?.value);
-  const { operator = '', operands = [] } = test.kind === 'operation' ? test : {};
-  if (operator === '!') return within(operands[0], !holds);
-  if (operator === '&&' || operator === '||')
-    return (operator === '&&') === holds
-      ? operands.some((each) => within(each))
-      : operands.every((each) => within(each));
-  const text = test.file.text.slice(test.start, test.end);
-  if (/^[!=]==?$/.test(operator)) return MAIN_FILE.test(text) && holds === operator.startsWith('=');
-  return text === 'module.parent'
-    ? !holds
-    : holds && (text === 'import.meta.main' || (test.kind === 'call' && OWN_FILE.test(text)));
-}
-
 export function levelsAt({ arrivals }: Point, fallback: number): number[] {
-  return arrivals.size > 0 ? [...arrivals.keys()].sort((a, b) => a - b) : [fallback];
+  const levels = new Set([...arrivals.keys()].map(({ level }) => level));
+  return levels.size > 0 ? [...levels].sort((a, b) => a - b) : [fallback];
+}
+
+/** Those who get to any of the points at a level that `isWanted` picks, the deepest last. */
+export function actorsAt(points: Iterable<Point>, isWanted: (level: number) => boolean): Actor[] {
+  const actors = new Set([...points].flatMap(({ arrivals }) => [...arrivals.keys()]));
+  return [...actors].filter(({ level }) => isWanted(level)).sort((a, b) => a.level - b.level);
 }

@@ -5,6 +5,7 @@ import { lineOf, placeOf } from '../ir/places.js';
 import { calleeName, encloses, functionName } from '../ir/queries.js';
 import { append, cached } from '../maps.js';
 import type { ChainStep, Site } from '../report.js';
+import type { Actor } from './actors.js';
 import type { Link, Point } from './reach.js';
 
 /** A call in an entry point, and the sites that it leads to. */
@@ -20,30 +21,32 @@ export interface Lead {
 /** For each point that leads to one of `ends`, its next link. An entry point answers for what lies beyond it. */
 export function linksToward(
   ends: Point[],
-  level: number,
+  actor: Actor,
   isOpen: (link: Link) => boolean,
 ): Map<Point, Link | undefined> {
   const next = new Map<Point, Link | undefined>(ends.map((end) => [end, undefined]));
   for (const point of next.keys()) {
-    if (point.starts.has(level)) continue;
+    if (point.starts.has(actor)) continue;
     for (const link of point.callers) {
-      if (!next.has(link.from) && link.from.arrivals.has(level) && isOpen(link)) next.set(link.from, link);
+      if (!next.has(link.from) && link.from.arrivals.has(actor) && isOpen(link)) next.set(link.from, link);
     }
   }
   return next;
 }
 
-/** The calls in the entry points at `level` that lead to one of `ends`, each of which comes with its problem. */
-export function leadsTo(ends: ReadonlyMap<Point, string>, level: number, isOpen: (link: Link) => boolean): Lead[] {
-  const next = linksToward([...ends.keys()], level, isOpen);
+/** The calls in an actor's entry points that lead to one of `ends`, each of which comes with its problem. */
+export function leadsTo(ends: ReadonlyMap<Point, string>, actor: Actor, isOpen: (link: Link) => boolean): Lead[] {
+  const next = linksToward([...ends.keys()], actor, isOpen);
   const onward = (point: Point): Link[] =>
     point.callees
-      .filter((link) => next.has(link.to) && !link.to.starts.has(level) && isOpen(link))
+      .filter((link) => next.has(link.to) && !link.to.starts.has(actor) && isOpen(link))
       .sort((a, b) => a.site.start - b.site.start);
   const onwards = new Map<Point, Link[]>();
   const firsts = new Map<Located, [Point, Link][]>();
+  const owns = new Map<Point, Set<Point>>();
   for (const entry of next.keys()) {
-    const own = new Set(entry.starts.has(level) ? [entry] : []);
+    if (!entry.starts.has(actor)) continue;
+    const own = cached(owns, entry, () => new Set([entry]));
     for (const point of own) {
       for (const link of onward(point)) {
         if (isPartOf(entry, link)) own.add(link.to);
@@ -53,8 +56,10 @@ export function leadsTo(ends: ReadonlyMap<Point, string>, level: number, isOpen:
   }
   return [...firsts].flatMap(([at, starts]) => {
     const ways = new Map<Point, Link>(starts.map(([, link]) => [link.to, link]));
+    // A helper that only leads back into the entry point's own callback adds nothing to the finding in there.
+    const isNew = ({ to }: Link): boolean => !ways.has(to) && !starts.every(([entry]) => owns.get(entry)?.has(to));
     for (const point of ways.keys())
-      for (const link of cached(onwards, point, () => onward(point))) if (!ways.has(link.to)) ways.set(link.to, link);
+      for (const link of cached(onwards, point, () => onward(point))) if (isNew(link)) ways.set(link.to, link);
     const linksTo = (end: Point): Link[] => {
       const links: Link[] = [];
       for (let link = ways.get(end); link; link = link.site === at ? undefined : ways.get(link.from)) links.push(link);

@@ -7,20 +7,27 @@ import type { Call } from '../ir/nodes.js';
 import { calleeName } from '../ir/queries.js';
 import { append } from '../maps.js';
 
-/** `sites` are the calls that are known to spawn or to write. */
-export function noteUntracedCalls(context: Context, entries: Iterable<Activation>, sites: ReadonlySet<Call>): void {
-  const { graph, guards, launches } = context;
-  const hotNames = new Set([
-    ...graph.pointsTo.heap.activeNames,
-    ...[...graph.hot].flatMap((fn) => (fn.owner ? fn.name : [])),
-  ]);
+/** All that the entry points may run, whatever the guards say. */
+export function codeUnder({ launches }: Context, entries: Iterable<Activation>): Set<Activation> {
   const launched = new Map<Activation, Activation[]>();
   for (const { from, to } of launches) append(launched, from, to);
-  const loose = new Map<Call, string | undefined>();
   const reached = new Set(entries);
   for (const activation of reached) {
     for (const edge of activation.outgoing) if (isCurrent(edge)) reached.add(edge.to);
     for (const to of launched.get(activation) ?? []) reached.add(to);
+  }
+  return reached;
+}
+
+/** `sites` are the calls that are known to spawn or to write. */
+export function noteUntracedCalls(context: Context, code: Iterable<Activation>, sites: ReadonlySet<Call>): void {
+  const { graph, guards } = context;
+  const hotNames = new Set([
+    ...graph.pointsTo.heap.activeNames,
+    ...[...graph.hot].flatMap((fn) => (fn.owner ? fn.name : [])),
+  ]);
+  const loose = new Map<Call, string | undefined>();
+  for (const activation of code) {
     for (const invocation of activation.invocations.values()) {
       const { call, opaque } = invocation;
       const mayBeHot = call.callee.kind !== 'member' || hotNames.has(call.callee.name);

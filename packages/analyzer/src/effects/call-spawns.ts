@@ -2,13 +2,22 @@
 import type { CallSpawner } from '@subagent-doctrine/policy';
 import { HANDLER_KEY } from '../graph/dispatch.js';
 import type { Activation, Invocation } from '../graph/tokens.js';
-import { calleeName, nameOf, parameterName } from '../ir/queries.js';
-import { AGENT_TOOL_NAMES, AGENT_TYPE_KEY, NOT_A_TOOL_CALL, TOOL_CALL, TOOL_INPUT_KEYS } from '../models/spawners.js';
+import { alternativesOf, calleeName, nameOf, parameterName } from '../ir/queries.js';
+import {
+  AGENT_TOOL_NAMES,
+  AGENT_TYPE_KEY,
+  FORK,
+  NOT_A_TOOL_CALL,
+  TOOL_CALL,
+  TOOL_INPUT_KEYS,
+} from '../models/spawners.js';
+import { PLUMBING_KEYS } from '../models/tools.js';
 import type { Repair } from '../report.js';
 import type { Evaluator } from '../values/evaluator.js';
 import type { Frame } from '../values/frames.js';
 import { elementsOf, membersOf } from '../values/members.js';
-import { flatten, itemAt, property, slotsOf, valuesOf } from '../values/slots.js';
+import { View } from '../values/view.js';
+import { argumentValues, flatten, functionsIn, itemAt, property, slotsOf, valuesOf } from '../values/slots.js';
 import { isNullish, isOpaque, isText, type Open, type Slot, type Value } from '../values/values.js';
 import type { Context } from './context.js';
 import { openIn, readWords } from './launch.js';
@@ -17,7 +26,8 @@ import { Payload } from './payload.js';
 import { scriptsIn } from './scripts.js';
 import { spawnReading, type SpawnReading } from './spawn.js';
 import type { Reader } from './summaries.js';
-import { functionsIn, toolsIn } from './tools.js';
+import { registeredBodies } from './registered.js';
+import { toolListsIn, toolsIn } from './tools.js';
 
 const openAmong = (values: Value[]): Open[] => values.filter((value) => value.kind === 'open');
 
@@ -63,23 +73,31 @@ export function runtimeReader(context: Context, { call }: Invocation, name: stri
 /** A spawner whose signature is not known, or is known only from the config. */
 export function namedReader(
   context: Context,
-  { call, activation }: Invocation,
+  invocation: Invocation,
   route: string,
   configured?: CallSpawner,
   addsDepth = false,
 ): Reader<SpawnReading> {
   const { ev } = context;
-  const { depthArg, runs } = configured ?? {};
-  const findBodies = (): Activation[] => {
-    const anyArgs = flatten(ev, slotsOf(call.args, ev.frames.closed(activation)));
+  const { call, activation } = invocation;
+  const { depthArg, runs, when } = configured ?? {};
+  const findBodies = (): Pick<SpawnReading, 'bodies' | 'hasHiddenTools'> => {
+    const closed = ev.frames.closed(activation);
+    const anyArgs = flatten(ev, slotsOf(call.args, closed));
     const given = configured ? bodiesIn(ev, runs === undefined ? undefined : anyArgs[runs]) : likelyBodies(ev, anyArgs);
-    const options = anyArgs
-      .map((slot) => valuesOf(ev, slot))
-      .findLast((values) => values.some(({ kind }) => kind === 'object'));
-    return [...given, ...toolsIn(ev, membersOf(ev, options ?? [], 'tools')).handlers];
+    const thorough = ev.assuming({ isThorough: true });
+    const { handlers, isOpen } = toolsIn(thorough, toolListsIn(thorough, argumentValues(thorough, call, closed)));
+    for (const [{ fn }, name] of handlers) context.tools.add(fn, name);
+    return { bodies: [...given, ...handlers.keys(), ...registeredBodies(invocation)], hasHiddenTools: isOpen };
   };
-  let bodies: Activation[] | undefined;
+  let child: ReturnType<typeof findBodies> | undefined;
   return (frame, top) => {
+    const condition =
+      when === undefined ? undefined : new View(ev, slotsOf(call.args.slice(0, 1), frame)).get(...when.split('.'));
+    if (condition && !condition.isWritten) {
+      const more = { open: openAmong(condition.values), isUncertain: condition.isHidden };
+      return spawnReading(undefined, new Payload(context, top), { kind: 'options', argument: 0, path: [] }, more);
+    }
     const args = flatten(ev, slotsOf(call.args, frame));
     const payload = new Payload(context, top);
     const kinds = args.map((slot) => valuesOf(ev, slot).map(({ kind }) => kind));
@@ -87,7 +105,8 @@ export function namedReader(
     const mayBeOptions = (slot: Slot, index: number): boolean => {
       const { expr } = slot;
       if (index === lastObject) return true;
-      if (depthArg !== undefined || index === runs) return false;
+      const isComputed = expr.kind === 'operation' && !alternativesOf(expr.operator, expr.operands);
+      if (depthArg !== undefined || index === runs || isComputed) return false;
       if (index > lastObject && isGivenObject(context, valuesOf(ev, slot))) return true;
       if (PLUMBING_NAME.test(nameOf(expr))) return false;
       if (index < lastObject) return OPTIONS_NAME.test(nameOf(expr));
@@ -107,7 +126,26 @@ export function namedReader(
     if (depthArg !== undefined) repair = { kind: 'positional', argument: depthArg };
     else if (optionsAt === -1 && textAt !== -1) repair = { kind: 'prompt', argument: textAt, path: [] };
 
-    return spawnReading(route, payload, repair, { bodies: (bodies ??= findBodies()), isManaged: addsDepth });
+    return spawnReading(route, payload, repair, { ...(child ??= findBodies()), isManaged: addsDepth });
+  };
+}
+
+/** A call into an agent's loop. What its receiver was made with is given to the child too. */
+export function loopReader(
+  context: Context,
+  invocation: Invocation,
+  route: string,
+  loop: Activation,
+): Reader<SpawnReading> {
+  const { callee } = invocation.call;
+  const read = namedReader(context, invocation, route, { call: route });
+  return (frame, top) => {
+    const reading = read(frame, top);
+    for (const receiver of callee.kind === 'member' ? context.ev.evaluate(callee.object, frame) : [])
+      for (const slot of receiver.kind === 'instance' && receiver.origin ? (receiver.frame.args ?? []) : [])
+        reading.payload.add(slot, 'text', PLUMBING_KEYS);
+    // The loop shows which of its tools it runs.
+    return { ...reading, bodies: [], shared: [loop] };
   };
 }
 
@@ -140,7 +178,7 @@ export interface ToolInput {
 }
 
 /** Where a call of the Agent tool has the tool's input, if it is one. */
-export function agentToolInput(ev: Evaluator, { call, activation }: Invocation): ToolInput | undefined {
+export function agentToolInput(ev: Evaluator, { call, activation, externals }: Invocation): ToolInput | undefined {
   const callee = calleeName(call);
   if (NOT_A_TOOL_CALL.test(callee)) return undefined;
   const has = (values: Value[], key: string): boolean =>
@@ -170,7 +208,14 @@ export function agentToolInput(ev: Evaluator, { call, activation }: Invocation):
         : undefined;
       if (key !== undefined) return { argument, path: [...outer, key], isNamed: true };
     }
-    if (has(objects, AGENT_TYPE_KEY) && (has(objects, 'prompt') || has(objects, 'description')))
+    // A schema describes the type with an object, or with another call of its own package.
+    const isSchema = membersOf(ev, objects, AGENT_TYPE_KEY).every(
+      (type) =>
+        type.kind === 'object' ||
+        type.kind === 'instance' ||
+        (type.kind === 'external' && type.made && externals.some(({ module }) => module === type.module)),
+    );
+    if (!isSchema && has(objects, AGENT_TYPE_KEY) && (has(objects, 'prompt') || has(objects, 'description')))
       return { argument, path: [], isNamed: false };
   }
   return undefined;
@@ -195,6 +240,8 @@ export function agentToolReader(
     const payload = new Payload(context, top);
     const expr = call.args[argument];
     payload.add(expr && { expr, frame }, 'options');
+    const type = new View(context.ev, expr ? [{ expr, frame }] : []).get(...path, AGENT_TYPE_KEY);
+    if (type.texts().includes(FORK)) payload.addHistory(`${AGENT_TYPE_KEY} "${FORK}"`, type.written);
     // The input's own key says nothing of its role, so a parameter or an unknown there is looked at again.
     const input = expr && path.length > 0 ? path.reduce(property, { expr, frame }) : undefined;
     if (input && payload.carriers.length === 0) {

@@ -1,4 +1,4 @@
-import type { Config } from '@subagent-doctrine/policy';
+import type { Config, MemoryWriter } from '@subagent-doctrine/policy';
 import type { CallGraph } from '../graph/call-graph.js';
 import type { ConfiguredSymbol } from '../graph/symbols.js';
 import type { Activation, Allocation, Edge, Invocation } from '../graph/tokens.js';
@@ -6,11 +6,17 @@ import type { Call, Fn, Located, SourceFile } from '../ir/nodes.js';
 import { cached } from '../maps.js';
 import type { Open } from '../values/values.js';
 import type { Evaluator } from '../values/evaluator.js';
+import type { Frame } from '../values/frames.js';
+import type { Plugins } from './plugins.js';
+import type { ToolIndex } from './tool-index.js';
+import type { Tools } from './tools.js';
 import type { MemoryPaths } from './canonical.js';
 import type { DepthKey } from './depth-key.js';
 import { Suppliers, type Test } from './suppliers.js';
 import type { Writes } from './writes.js';
 import type { Spawner } from './recognise.js';
+
+type ToolReader = (ev: Evaluator, frame: Frame) => Tools;
 
 /** What one reading of the call graph works with. */
 export interface Context {
@@ -21,6 +27,12 @@ export interface Context {
   memory: MemoryPaths;
   guards: ConfiguredSymbol[];
   spawners: Spawner[];
+  notSpawners: Spawner[];
+  writers: (MemoryWriter & Spawner)[];
+  /** The functions that tags and the config declare as entry points. */
+  entries: Fn[];
+  tools: ToolIndex;
+  plugins: Plugins;
   /** By the question that they answer. */
   suppliers: Map<string, Suppliers>;
   mayUseAgentTool(call: Call): boolean;
@@ -30,6 +42,8 @@ export interface Context {
   elsewhere: Map<Call, Writes['unknown']>;
   /** The ways to run code that no call shows, such as starting a script. */
   launches: Edge[];
+  /** For an edge from a run to a tool's handler, the tools that the run has under other assumptions. */
+  launchedTools: Map<Edge, ToolReader>;
   isOrchestrator(file: SourceFile): boolean;
   /** Records a place where the analysis cannot tell. */
   cannotTell(at: Located, reason: string): void;
@@ -44,18 +58,14 @@ export function mayFill({ ev, suppliers }: Context, holes: Open[], question: str
 
 /** Records that a call runs some code as a part of its caller. */
 export function launch(
-  { graph, launches, wanted }: Context,
+  { graph, launches, launchedTools, wanted }: Context,
   { call, activation }: Pick<Invocation, 'call' | 'activation'>,
   to: Activation,
+  tools?: ToolReader,
 ): void {
-  launches.push({
-    site: call,
-    from: activation,
-    to,
-    kind: 'callback',
-    args: undefined,
-    link: undefined,
-    isStale: false,
-  });
+  const [args, link] = [undefined, undefined];
+  const edge: Edge = { site: call, from: activation, to, kind: 'callback', args, link, isStale: false };
+  launches.push(edge);
+  if (tools) launchedTools.set(edge, tools);
   if (graph.hot.has(to.fn)) wanted.hot.add(activation.fn);
 }

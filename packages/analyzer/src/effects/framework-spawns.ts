@@ -1,272 +1,233 @@
-// Children that are declared to a framework, and agent runs that a tool's handler starts.
-import type { Activation, Edge, External, Invocation } from '../graph/tokens.js';
+// The agents that frameworks run as children: those that are declared, and the runs that a tool's handler starts.
+import type { Activation, Edge, Invocation } from '../graph/tokens.js';
 import type { Call, Fn } from '../ir/nodes.js';
-import { excerpt } from '../ir/queries.js';
-import { addNew } from '../maps.js';
-import { isAgentTool, PLUMBING_KEYS, PROMPT_KEYS, type Framework } from '../models/frameworks.js';
+import { contains, encloses, excerpt } from '../ir/queries.js';
+import type { Agent } from '../models/frameworks/framework.js';
 import { ADAPTERS } from '../models/spawners.js';
-import type { Evaluator } from '../values/evaluator.js';
 import type { Frame } from '../values/frames.js';
-import { elementsOf, membersOf } from '../values/members.js';
-import { property, slotsOf, valuesOf } from '../values/slots.js';
-import { isNullish, isOpaque, type ObjectValue, type Slot, type Value } from '../values/values.js';
+import { argumentValues } from '../values/slots.js';
+import type { Value } from '../values/values.js';
+import { readAgent, toolsOf } from './agent-reading.js';
+import { loopReader } from './call-spawns.js';
 import { launch, type Context } from './context.js';
+import { declaredChildren } from './declared-children.js';
 import { Payload } from './payload.js';
+import { isConfigured } from './recognise.js';
+import { HandlerRoutes } from './runs.js';
 import { spawnReading, type SpawnReading, type SpawnSite } from './spawn.js';
-import { descendants, DIRECT, summarise, type Reading, type Route, type Summary } from './summaries.js';
-import { argumentValues, frameworkOf, handlersOf, toolsIn, type Tools } from './tools.js';
+import { descendants, DIRECT, summarise, type Route } from './summaries.js';
+import { handlersOf, toolsIn, type Tools } from './tools.js';
+import type { FrameworkCall, Uses } from './uses.js';
 
-interface Use {
-  invocation: Invocation;
-  call: Call;
-  /** The frame for any of its callers. */
-  frame: Frame;
-  callee: External;
-  framework: Framework;
+type Run = FrameworkCall & { agent: Agent; handlers: Activation[]; hasHiddenTools: boolean };
+
+const functionsOf = (activations: Iterable<Activation>): Fn[] => [...activations].map(({ fn }) => fn);
+
+/** The call that is handed a tool, or else the tool's own place. */
+function makingOf(handler: Fn, around: Fn): Partial<Call> {
+  const { file, start, end } = handler;
+  return (
+    around.calls.find((call) => contains(call, handler)) ?? {
+      file,
+      start,
+      end,
+      fn: around,
+      path: undefined,
+      loop: undefined,
+      args: [],
+    }
+  );
 }
 
-const functionsOf = (activations: Activation[]): Fn[] => activations.map(({ fn }) => fn);
-const isDoctrine = (value: Value): boolean => value.kind === 'label' && value.label === 'doctrine';
+export class FrameworkSpawns {
+  readonly sites: SpawnSite[] = [];
+  /** Runs that are themselves the child of an adapter. */
+  readonly ownRuns: SpawnSite[] = [];
+  readonly #runs: Run[];
+  readonly #managed: Tools;
+  /** The code that runs as a child, or that starts one. A run in there is that child's own. */
+  readonly #children: Set<Fn>;
+  /** The handlers that an adapter makes into a child. */
+  readonly #adapted = new Set<Fn>();
+  readonly #built = new Set<Activation>();
 
-/** `bodies` is the code that is already known to run as a child. A run in there is that child's own. */
-export function findFrameworkSpawns(
-  context: Context,
-  invocations: Invocation[],
-  bodies: ReadonlySet<Fn>,
-): Record<'sites' | 'ownRuns', SpawnSite[]> {
-  const { ev } = context;
-  const argumentsOf = ({ call, activation }: Invocation): Value[] =>
-    argumentValues(ev, call, ev.frames.closed(activation));
-  const adapterCalls = invocations.filter(({ externals }) =>
-    externals.some(({ module, name }) => module === ADAPTERS && name === 'withDoctrine'),
-  );
-  const uses = invocations.flatMap((invocation) =>
-    invocation.externals.flatMap((callee): Use | [] => {
-      const framework = frameworkOf(callee);
-      return framework
-        ? { invocation, call: invocation.call, frame: ev.frames.closed(invocation.activation), callee, framework }
-        : [];
-    }),
-  );
-  const adapted = adapterCalls.flatMap(argumentsOf);
-  const managed = toolsIn(ev, adapted);
-  const runs = uses.filter(({ callee, framework }) => framework.run.test(callee.name));
-  const handlersOfAgent = (run: Use): Activation[] => toolsOfAgent(ev, run, run.frame).handlers;
-  const handlers = new Set(
-    functionsOf([
-      ...uses.flatMap(({ invocation, callee, framework }) =>
-        framework.tool.test(callee.name) ? handlersOf(ev, argumentsOf(invocation)) : [],
-      ),
-      ...runs.flatMap(handlersOfAgent),
-    ]),
-  );
-  if (handlers.size > 0) for (const { call } of runs) context.wanted.hot.add(call.fn);
-
-  const sites = uses.flatMap((use) => {
-    if (use.framework.children?.callee.test(use.callee.name)) return declaredChildren(context, use, adapted);
-    return use.framework.asTool?.test(use.callee.name)
-      ? agentSite(context, use, [DIRECT], managed.agents.includes(use.call))
-      : [];
-  });
-  const inHandlers = runs.filter((run) => routesFromHandlers(ev, run, handlers, bodies).routes.size > 0);
-  const heldByChildren = new Set(
-    functionsOf([...sites.flatMap(({ root }) => root.reading.bodies), ...inHandlers.flatMap(handlersOfAgent)]),
-  );
-  // An adapter makes a tool's handler the child. One that a child holds is judged by the run inside it instead.
-  const children = new Set(bodies);
-  const ownRuns: SpawnSite[] = [];
-  for (const invocation of adapterCalls) {
-    const wrapped = argumentsOf(invocation).filter(
-      (value) => value.kind === 'external' || handlersOf(ev, [value]).length > 0,
+  /** `called` are the spawns that are found already. */
+  constructor(
+    private readonly context: Context,
+    private readonly uses: Uses,
+    packaged: Invocation[],
+    private readonly called: SpawnSite[],
+  ) {
+    const { ev, tools, wanted } = context;
+    const adapterCalls = packaged.filter(({ externals }) =>
+      externals.some(({ module, name }) => module === ADAPTERS && name === 'withDoctrine'),
     );
-    const own = toolsIn(ev, wrapped).handlers.filter(({ fn }) => !heldByChildren.has(fn));
-    if (own.length > 0) sites.push(adapterSite(context, invocation, own));
-    for (const { fn } of own) {
-      handlers.delete(fn);
-      children.add(fn);
-    }
-  }
-  for (const run of runs) {
-    const { routes, edges } = routesFromHandlers(ev, run, handlers, children);
-    const isManaged = [...routes.keys()].every(({ fn }) => functionsOf(managed.handlers).includes(fn));
-    if (routes.size > 0) sites.push(agentSite(context, run, [...routes.values()], isManaged, edges));
-    else for (const handler of handlersOfAgent(run)) launch(context, run.invocation, handler);
-    // The adapter's child is this very run, so it is no second spawn. What it is handed still counts.
-    if (routes.size === 0 && inHandlers.includes(run)) ownRuns.push(agentSite(context, run, [], true, edges));
-  }
-  markAgentsHeldByChildren(ev, sites, uses);
-  return { sites, ownRuns };
-}
-
-function adapterSite(context: Context, invocation: Invocation, bodies: Activation[]): SpawnSite {
-  const { call } = invocation;
-  const repair = { kind: 'manual', reason: 'The adapter carries the depth.' } as const;
-  const root = summarise(context, invocation, () =>
-    spawnReading('adapter', new Payload(context, call), repair, { bodies, isManaged: true }),
-  );
-  return { invocation, call, root, routes: undefined, route: 'adapter', name: excerpt(call.callee) };
-}
-
-/** The nearest tool handlers above a run, and the edges that lead from them to it. */
-function routesFromHandlers(
-  ev: Evaluator,
-  { invocation }: Use,
-  handlers: Set<Fn>,
-  bodies: ReadonlySet<Fn>,
-): { routes: Map<Activation, Route>; edges: Set<Edge> } {
-  const reached = new Map<Activation, Route>(handlers.size > 0 ? [[invocation.activation, DIRECT]] : []);
-  const routes = new Map<Activation, Route>();
-  const edges = new Set<Edge>();
-  for (const [activation, parent] of reached) {
-    if (handlers.has(activation.fn)) routes.set(activation, parent);
-    if (handlers.has(activation.fn) || bodies.has(activation.fn)) continue;
-    for (const edge of ev.frames.callersOf(activation))
-      if (!reached.has(edge.from)) reached.set(edge.from, { edge, parent, repeats: [] });
-  }
-  for (const first of routes.values())
-    for (let route: Route | undefined = first; route?.edge && addNew(edges, route.edge);) route = route.parent;
-  return { routes, edges };
-}
-
-/** The options that the agent behind a call was made with. */
-function definitionsOf(ev: Evaluator, { call, callee, framework }: Use, frame: Frame): Slot[] {
-  const isRun = framework.run.test(callee.name);
-  const agents =
-    isRun && framework.runArguments[0] === 'agent'
-      ? valuesOf(ev, slotsOf(call.args, frame)[0])
-      : ev.evaluate(call.callee, frame);
-  const chain = (value: Value): Slot[] =>
-    value.kind === 'external' && value.made
-      ? [...chain(value.made.callee), ...slotsOf(value.made.call.args.slice(0, 1), value.made.frame)]
-      : [];
-  return agents.flatMap(chain);
-}
-
-function toolsOfAgent(ev: Evaluator, use: Use, frame: Frame): Tools {
-  const slots = [...definitionsOf(ev, use, frame), ...slotsOf(use.call.args.slice(0, 1), frame)];
-  const options = slots.flatMap((slot) => valuesOf(ev, slot)).filter(({ kind }) => kind === 'object');
-  const lists = [
-    ...membersOf(ev, options, 'tools'),
-    ...membersOf(ev, options, 'options', 'tools'),
-    ...membersOf(ev, options, 'options', 'mcpServers'),
-  ];
-  return toolsIn(ev, lists);
-}
-
-/** A run in a handler, or an agent that is made into a tool. */
-function agentSite(context: Context, use: Use, routes: Route[], isManaged: boolean, edges?: Set<Edge>): SpawnSite {
-  const { ev } = context;
-  const { invocation, call, framework } = use;
-  const form = edges ? 'run' : 'as-tool';
-  const { handlers, names } = toolsOfAgent(ev, use, use.frame);
-  const read = (frame: Frame, top: Call): SpawnReading => {
-    const payload = new Payload(context, top);
-    for (const [index, slot] of slotsOf(call.args, frame).entries()) {
-      const role = edges ? framework.runArguments[index] : 'options';
-      if (role === 'text' || role === 'options') payload.add(slot, role, PLUMBING_KEYS);
-    }
-    for (const definition of definitionsOf(ev, use, frame))
-      for (const key of PROMPT_KEYS) payload.add(property(definition, key), 'text');
-    return spawnReading(
-      framework.name,
-      payload,
-      { kind: 'framework', framework: framework.name, form },
-      { bodies: handlers, isManaged },
-    );
-  };
-  const root = summarise(context, invocation, read, {
-    follows: edges && ((edge) => edge.kind === 'callback' || edges.has(edge)),
-  });
-  const named = names.find(isAgentTool);
-  const spawningTool = named === undefined ? undefined : { name: named, isInherited: false };
-  return { invocation, call, root, routes, route: framework.name, name: excerpt(call.callee), framework, spawningTool };
-}
-
-function markAgentsHeldByChildren(ev: Evaluator, sites: SpawnSite[], uses: Use[]): void {
-  for (const site of sites) {
-    const use = site.definition ? undefined : uses.find(({ invocation }) => invocation === site.invocation);
-    for (const agent of use ? toolsOfAgent(ev, use, use.frame).agents : []) {
-      site.spawningTool ??= { name: excerpt(agent.callee), isInherited: false };
-      for (const held of sites) held.isHeldByChild ||= held.call === agent;
-    }
-  }
-}
-
-interface Declarations extends Reading {
-  /** The values along the path to the children: the call's options first. */
-  holders: Value[][];
-  children: Value[];
-}
-
-function declaredChildren(context: Context, use: Use, adapted: Value[]): SpawnSite[] {
-  const { ev } = context;
-  const { call, framework } = use;
-  const read = (frame: Frame): Declarations => {
-    const holders = [valuesOf(ev, slotsOf(call.args, frame)[0])];
-    for (const key of framework.children?.path ?? []) holders.push(membersOf(ev, holders.at(-1) ?? [], key));
-    const lists = holders.at(-1) ?? [];
-    const children = lists.flatMap((list) => (isOpaque(list) ? list : elementsOf(ev, list)));
-    return { holders, children, open: children.filter((value) => value.kind === 'open'), key: '' };
-  };
-  const seen = new Set<unknown>();
-  return descendants(summarise(context, use.invocation, read)).flatMap((node) => {
-    const { children, holders } = node.reading;
-    const isWritten = holders
-      .at(-2)
-      ?.some(
-        (value) => value.kind === 'object' && value.parts.some(({ key }) => key === framework.children?.path.at(-1)),
-      );
-    const isHidden = children.some((child) => isOpaque(child) && (child.kind !== 'open' || node.children.length === 0));
-    if (isWritten && isHidden) context.cannotTell(call, 'The definitions of its child agents cannot be seen into.');
-    return children.flatMap((child) => {
-      if (child.kind !== 'object' || !addNew(seen, child.frame.activation.outer ? child : child.origin)) return [];
-      const isManaged =
-        holders.flat().some(isDoctrine) ||
-        adapted.some((value) => value.kind === 'object' && value.origin === child.origin);
-      return childSite(context, use, node, child, isManaged);
+    const adapted = adapterCalls.flatMap((each) => this.#argumentsOf(each));
+    this.#managed = toolsIn(ev, adapted);
+    this.#children = new Set([
+      ...context.entries,
+      ...context.spawners.flatMap(({ symbol }) => symbol?.functions ?? []),
+      ...called.flatMap(({ root }) => descendants(root).flatMap(({ reading }) => functionsOf(reading.bodies))),
+    ]);
+    this.#runs = uses.calls.flatMap((known) => {
+      const { run } = known.framework;
+      const agent = run?.callee.test(known.callee) ? run.agent(uses.of(known)) : undefined;
+      if (!agent) return [];
+      const { handlers, isOpen } = toolsOf(ev, agent);
+      for (const [{ fn }, name] of handlers) tools.add(fn, name);
+      return { ...known, agent, handlers: [...handlers.keys()], hasHiddenTools: isOpen && handlers.size === 0 };
     });
-  });
-}
+    if (!tools.isEmpty) for (const { invocation } of this.#runs) wanted.hot.add(invocation.call.fn);
 
-function childSite(
-  context: Context,
-  { invocation, call, framework }: Use,
-  node: Summary<Declarations>,
-  child: ObjectValue,
-  isManaged: boolean,
-): SpawnSite | [] {
-  const { ev } = context;
-  const definition = child.origin;
-  if (!definition) return [];
-  const payload = new Payload(context, definition);
-  payload.addValue(child, { expr: definition, frame: child.frame }, 'options', [...PLUMBING_KEYS, 'description']);
+    for (const known of uses.calls) {
+      const { children, asTool } = known.framework;
+      if (children?.callee.test(known.callee)) this.sites.push(...declaredChildren(context, uses, known, adapted));
+      else if (asTool?.callee.test(known.callee))
+        this.sites.push(this.#site(known, 'as-tool', [DIRECT], this.#managed.agents.includes(known.invocation.call)));
+    }
+    const inHandlers = adapterCalls.length > 0 ? this.#runs.filter((run) => this.#routesTo(run).routes.size > 0) : [];
+    this.#addAdapters(adapterCalls, inHandlers);
+    // The loops come first, since any other run inside one is that agent's too.
+    const others = this.#runs.filter((run) => !this.#addLoopEntries(run));
+    for (const { root } of this.sites)
+      for (const { fn } of root.reading.reloads ? [] : (root.reading.shared ?? [])) this.#children.add(fn);
+    for (const run of this.#runs) this.#addRun(run, others.includes(run), inHandlers.includes(run));
+  }
 
-  const lists = membersOf(ev, [child], 'tools');
-  const { handlers, names } = toolsIn(ev, lists);
-  const denied = membersOf(ev, [child], 'disallowedTools');
-  const isDenied = denied.some(isOpaque) || toolsIn(ev, denied).names.some(isAgentTool);
-  const isInherited = framework.children?.inheritsAgentTool === true && lists.every(isNullish);
-  const toolName = isInherited ? 'Agent' : names.find(isAgentTool);
-  const servers = membersOf(ev, node.reading.holders.at(-2) ?? [], 'mcpServers');
-  const isGiven = (tool: string): boolean =>
-    names.some((name) => name.endsWith(`__${tool}`) || /^mcp__(?:(?!__).)+(?:__\*)?$/.test(name));
-  const bodies = [...handlers, ...toolsIn(ev, servers, isGiven).handlers];
+  #argumentsOf({ call, activation }: Invocation): Value[] {
+    const { ev } = this.context;
+    return argumentValues(ev, call, ev.frames.closed(activation));
+  }
 
-  const reading = spawnReading(
-    framework.name,
-    payload,
-    { kind: 'framework', framework: framework.name, form: 'definition' },
-    { bodies, isManaged },
-  );
-  const root = { ...node, reading, parent: undefined, children: [], repeats: [], isRepeat: false };
-  const key =
-    definition.into?.kind === 'entry'
-      ? definition.into.key
-      : definition.into?.kind === 'binding'
-        ? definition.into.name
-        : undefined;
-  const [given] = toolsIn(ev, membersOf(ev, [child], 'name')).names;
-  const name = given ?? (typeof key === 'string' ? key : 'child agent');
-  const spawningTool = toolName === undefined || isDenied ? undefined : { name: toolName, isInherited };
-  return { invocation, call, root, routes: [node], route: framework.name, name, definition, framework, spawningTool };
+  #routesTo({ invocation }: Run): HandlerRoutes {
+    const { ev, tools } = this.context;
+    const isHandler = (fn: Fn): boolean => tools.has(fn) && !this.#adapted.has(fn);
+    const isChild = (fn: Fn): boolean => tools.isEmpty || this.#children.has(fn) || this.#adapted.has(fn);
+    return new HandlerRoutes(ev.frames, invocation.activation, isHandler, isChild);
+  }
+
+  /** An adapter makes a tool's handler the child. One that a child holds is judged by the run inside it instead. */
+  #addAdapters(calls: Invocation[], inHandlers: Run[]): void {
+    const { context } = this;
+    const held = new Set(
+      functionsOf([
+        ...this.sites.flatMap(({ root }) => root.reading.bodies),
+        ...inHandlers.flatMap((run) => run.handlers),
+      ]),
+    );
+    for (const invocation of calls) {
+      const { call } = invocation;
+      const wrapped = this.#argumentsOf(invocation).filter(
+        (value) =>
+          value.kind === 'external' || (value.kind !== 'function' && handlersOf(context.ev, [value]).length > 0),
+      );
+      const bodies = [...toolsIn(context.ev, wrapped).handlers.keys()].filter(({ fn }) => !held.has(fn));
+      if (bodies.length === 0) continue;
+      const repair = { kind: 'manual', reason: 'The adapter carries the depth.' } as const;
+      const root = summarise(context, invocation, () =>
+        spawnReading('adapter', new Payload(context, call), repair, { bodies, isManaged: true }),
+      );
+      this.sites.push({ invocation, call, root, routes: undefined, route: 'adapter', name: excerpt(call.callee) });
+      for (const { fn } of bodies) this.#adapted.add(fn);
+    }
+  }
+
+  #isChild(run: Run): boolean {
+    return isConfigured(this.context, run.invocation) || run.framework.run?.isChild?.(this.uses.of(run)) === true;
+  }
+
+  /** Says whether the run is the model call of a loop. */
+  #addLoopEntries(run: Run): boolean {
+    const isTurn = run.framework.run?.isTurn === true;
+    const hasTools = isTurn || run.agent.tools?.some(({ list }) => list.isWritten) === true;
+    const entries = hasTools && !this.#isChild(run) ? this.#routesTo(run).loopEntries(isTurn) : undefined;
+    for (const edge of entries ?? []) this.#addLoopEntry(edge, run);
+    return entries !== undefined;
+  }
+
+  #addRun(run: Run, mayBeSpawn: boolean, wasInHandler: boolean): void {
+    const { context, uses } = this;
+    const { invocation, framework } = run;
+    if (this.#isChild(run)) return void this.sites.push(this.#site(run, 'run', undefined, false));
+    if (framework.run?.isRootOtherwise) return;
+
+    const { routes, edges } = this.#routesTo(run);
+    const managed = functionsOf(this.#managed.handlers.keys());
+    const isManaged = functionsOf(routes.keys()).every((fn) => managed.includes(fn));
+    if (routes.size > 0 && mayBeSpawn)
+      return void this.sites.push(this.#site(run, 'run', [...routes.values()], isManaged, edges));
+
+    for (const handler of run.handlers)
+      launch(context, invocation, handler, (ev, frame) =>
+        toolsOf(ev, framework.run?.agent(uses.of(run, frame, ev)) ?? {}),
+      );
+    if (run.hasHiddenTools) this.#launchBuiltTools(invocation.call);
+    // The adapter's child is this very run, so it is no second spawn. What it is handed still counts.
+    if (routes.size === 0 && wasInHandler) this.ownRuns.push(this.#site(run, 'run', [], true, edges));
+  }
+
+  /** Where a run's tools cannot be followed, those that the function around it builds are taken to be them. */
+  #launchBuiltTools(run: Call): void {
+    const { context } = this;
+    const { graph, tools, ev } = context;
+    const handlers = tools.handlers.filter((fn) => graph.hot.has(fn)).flatMap((fn) => graph.activationsOf(fn));
+    for (const handler of handlers.filter((each) => !this.#built.has(each))) {
+      const { outer, fn } = handler;
+      const above = new Set(outer ? [outer] : []);
+      for (const activation of above)
+        for (const { from, kind } of tools.has(activation.fn) ? [] : ev.frames.callersOf(activation))
+          if (kind === 'call') above.add(from);
+      const isBuilt = [...above].some((each) => each.outer && encloses(each.fn, run.fn));
+      if (!outer || !isBuilt) continue;
+      this.#built.add(handler);
+      launch(context, { call: { ...run, ...makingOf(fn, outer.fn) }, activation: outer }, handler);
+    }
+  }
+
+  #addLoopEntry(edge: Edge, { framework }: Run): void {
+    const { context } = this;
+    const { link, to, kind } = edge;
+    if (!link || kind !== 'call' || link.invocation.call.written || !edge.args?.length) return;
+    const { invocation } = link;
+    const { call } = invocation;
+    // A function that makes a child in another way is only running that child.
+    const isKnown = ({ root }: SpawnSite): boolean => encloses(root.call.fn, call.fn);
+    if (this.called.some(isKnown) || this.sites.some((site) => site.call === call && site.invocation === invocation))
+      return;
+    const root = summarise(context, invocation, loopReader(context, invocation, framework.name, to));
+    this.sites.push({ invocation, call, root, routes: undefined, route: framework.name, name: excerpt(call.callee) });
+  }
+
+  #site(
+    known: FrameworkCall,
+    form: 'run' | 'as-tool',
+    routes: Route[] | undefined,
+    isManaged: boolean,
+    edges?: Set<Edge>,
+  ): SpawnSite {
+    const { context, uses } = this;
+    const { invocation, framework } = known;
+    const { call } = invocation;
+    const model = form === 'run' ? framework.run : framework.asTool;
+    const isShared = (making: Call): boolean =>
+      this.#runs.some(
+        (other) =>
+          other.invocation.call !== call &&
+          other.agent.resumes?.some(({ values }) =>
+            values.some((value) => 'origin' in value && value.origin === making),
+          ),
+      );
+    const read = (frame: Frame, top: Call): SpawnReading => {
+      const agent = model?.agent(uses.of(known, frame)) ?? {};
+      const reading = readAgent(context, agent, { framework, form, call, top, isManaged, isShared });
+      // The tools that any caller gives it.
+      if (reading.hasHiddenTools)
+        reading.bodies = [...toolsOf(context.ev, model?.agent(uses.of(known)) ?? {}).handlers.keys()];
+      return reading;
+    };
+    const root = summarise(context, invocation, read, {
+      follows: edges && ((edge) => edge.kind === 'callback' || edges.has(edge)),
+    });
+    return { invocation, call, root, routes, route: framework.name, name: excerpt(call.callee), framework };
+  }
 }

@@ -1,40 +1,67 @@
-// The callers whose arguments end up in a spawn, which the map lists as its wrappers.
-import { callersOf } from '../graph/tokens.js';
-import type { Call, Expr, Param } from '../ir/nodes.js';
-import { alternativesOf, isConstructor, nameOf } from '../ir/queries.js';
+// The calls to functions whose job is to start a child: they hand their parameters on to the spawn, and what they
+// give back, if anything, comes from it.
+import { calleesOf, callersOf } from '../graph/tokens.js';
+import type { Call, Expr, Fn, Path } from '../ir/nodes.js';
+import { alternativesOf, contains, isConstructor, nameOf } from '../ir/queries.js';
 import { addNew } from '../maps.js';
 import type { Context } from './context.js';
 import { PLUMBING_NAME } from './names.js';
 
-/** The calls to project functions that hand their parameters on to `call`, at any remove. */
-export function callsHandingOn({ graph }: Context, call: Call, seen: Set<Expr>): Call[] {
-  const found: Call[] = [];
-  const pending: Expr[] = [...call.args];
-  for (let expr; (expr = pending.pop());) {
-    if (!addNew(seen, expr) || PLUMBING_NAME.test(nameOf(expr))) continue;
-    for (const part of partsOf(expr)) pending.push(part);
-    if (expr.kind !== 'param' || isConstructor(expr.fn)) continue;
-    for (const { site, kind, args = [] } of graph.activationsOf(expr.fn).flatMap(callersOf)) {
-      if (site.kind !== 'call') continue;
-      const given = argumentsFor(expr, args);
-      if (kind === 'call' && given.length > 0) found.push(site);
-      pending.push(...given);
+/** At any remove, up to a tool's handler or an entry point. `seen` holds the functions whose callers are listed. */
+export function callsHandingOn({ graph, tools, entries }: Context, start: Call, seen: Set<Fn>): Call[] {
+  const calls = new Set([start]);
+  for (const call of calls) {
+    let { fn } = call;
+    while (fn.parent?.parent && isInline(fn) && !tools.has(fn)) fn = fn.parent;
+    if (isConstructor(fn) || tools.has(fn) || entries.includes(fn) || !isJobOf(fn, call) || !addNew(seen, fn)) continue;
+    for (const { link, kind } of graph.activationsOf(fn).flatMap(callersOf)) {
+      const isOnly = link && kind === 'call' && calleesOf(link.invocation).every((callee) => callee.fn === fn);
+      if (isOnly && !link.invocation.call.written) calls.add(link.invocation.call);
     }
   }
-  return found;
+  return [...calls].slice(1);
 }
 
-function argumentsFor({ index, isRest }: Param, args: Expr[]): Expr[] {
-  if (args.some(({ kind }) => kind === 'spread')) return args;
-  return args.slice(index, isRest ? undefined : index + 1);
+const isInline = ({ into }: Fn): boolean =>
+  into?.kind === 'call' || (into?.kind === 'entry' && into.owner.into?.kind === 'call');
+
+function isJobOf(fn: Fn, call: Call): boolean {
+  const isGiven = (expr: Expr): boolean => expr.kind === 'param' && expr.fn === fn;
+  if (!stemsFrom(call.args, isGiven)) return false;
+  const results = fn.exits.filter(({ value }) => value);
+  const isOutcome = (expr: Expr): boolean => contains(expr, call);
+  return (
+    results.length === 0 ||
+    results.some(({ value, path }) => stemsFrom([...(value ? [value] : []), ...testsOn(path)], isOutcome))
+  );
+}
+
+function testsOn(start: Path | undefined): Expr[] {
+  const tests: Expr[] = [];
+  for (let path = start; path; path = path.path) if (path.kind === 'test') tests.push(path.test);
+  return tests;
+}
+
+function stemsFrom(exprs: Expr[], isSource: (expr: Expr) => boolean): boolean {
+  const parts = new Set(exprs);
+  for (const expr of parts) {
+    if (isSource(expr)) return true;
+    if (!PLUMBING_NAME.test(nameOf(expr))) for (const part of partsOf(expr)) parts.add(part);
+  }
+  return false;
 }
 
 function partsOf(expr: Expr): Expr[] {
   switch (expr.kind) {
     case 'ref': {
       const { fn, assignments, refs } = expr.binding;
-      const stored = refs.flatMap((ref) => (ref.into?.kind === 'store' && ref.into.object === ref ? ref.into : []));
-      return fn.parent ? [...assignments, ...stored].map(({ value }) => value) : [];
+      const added = refs.flatMap((ref) => {
+        if (ref.into?.kind === 'store' && ref.into.object === ref) return ref.into.value;
+        return ref.into?.kind === 'member' && ref.into.name === 'push' && ref.into.into?.kind === 'call'
+          ? ref.into.into.args
+          : [];
+      });
+      return fn.parent ? [...assignments.map(({ value }) => value), ...added] : [];
     }
     case 'template':
       return expr.parts;
@@ -44,13 +71,13 @@ function partsOf(expr: Expr): Expr[] {
     case 'call':
       return expr.callee.kind === 'member' ? [expr.callee.object, ...expr.args] : expr.args;
     case 'object':
-      return expr.entries.map(({ value }) => value);
+      return expr.entries.flatMap(({ value }) => (value.kind === 'function' ? [] : value));
     case 'array':
       return expr.items;
     case 'spread':
       return [expr.value];
     case 'operation':
-      return expr.operator === '+' ? expr.operands : (alternativesOf(expr.operator, expr.operands) ?? []);
+      return alternativesOf(expr.operator, expr.operands) ?? expr.operands;
     default:
       return [];
   }

@@ -1,15 +1,17 @@
 // Finds the spawns, the writes and the announcements.
 import { callersOf, edgesOf, type Invocation } from '../graph/tokens.js';
-import type { Fn } from '../ir/nodes.js';
+import type { Call, Fn } from '../ir/nodes.js';
 import { encloses, excerpt } from '../ir/queries.js';
 import { RUNTIME } from '../models/spawners.js';
 import { launch, type Context } from './context.js';
-import { findFrameworkSpawns } from './framework-spawns.js';
+import { FrameworkSpawns } from './framework-spawns.js';
 import { readWords } from './launch.js';
 import { recogniser } from './recognise.js';
 import { scriptsIn } from './scripts.js';
 import type { SpawnReading, SpawnSite } from './spawn.js';
 import { descendants, summarise, type Summary } from './summaries.js';
+import { HandlerRoutes } from './runs.js';
+import { Uses } from './uses.js';
 import { findWrites, type Writes } from './writes.js';
 
 export interface Sites {
@@ -18,6 +20,8 @@ export interface Sites {
   ownRuns: SpawnSite[];
   writes: Writes;
   announcements: Invocation[];
+  /** The calls of frameworks. */
+  modelled: Call[];
 }
 
 export function findSites(context: Context): Sites {
@@ -30,24 +34,29 @@ export function findSites(context: Context): Sites {
   const calling = (module: string, name: string): Invocation[] =>
     packaged.filter(({ externals }) => externals.some((each) => each.module === module && each.name === name));
 
-  const called = findSpawns(context, invocations);
+  const uses = new Uses(context, invocations);
+  const runs = uses.calls.filter(({ framework, callee }) => framework.run?.callee.test(callee));
+  const called = findSpawns(context, invocations, new Set(runs.map(({ invocation }) => invocation)));
   for (const worker of [...calling('', 'Worker'), ...calling('worker_threads', 'Worker')])
     launchWorker(context, worker);
-  const bodies = new Set(
-    called.flatMap(({ root }) => descendants(root).flatMap(({ reading }) => reading.bodies.map(({ fn }) => fn))),
-  );
-  const { sites, ownRuns } = findFrameworkSpawns(context, packaged, bodies);
+  const { sites, ownRuns } = new FrameworkSpawns(context, uses, packaged, called);
   const spawns = [...called, ...sites];
   for (const { root } of spawns) {
     wanted.hot.add(root.activation.fn);
     for (const { payload } of descendants(root).map(({ reading }) => reading))
       for (const token of payload.carriers.length === 0 ? payload.blurred : []) wanted.objects.add(token);
   }
-  return { spawns, ownRuns, writes: findWrites(context, packaged), announcements: calling(RUNTIME, 'announceFanOut') };
+  return {
+    spawns,
+    ownRuns,
+    writes: findWrites(context, context.writers.length > 0 ? invocations : packaged),
+    modelled: uses.calls.map(({ invocation }) => invocation.call),
+    announcements: calling(RUNTIME, 'announceFanOut'),
+  };
 }
 
-function findSpawns(context: Context, invocations: Invocation[]): SpawnSite[] {
-  const recognise = recogniser(context);
+function findSpawns(context: Context, invocations: Invocation[], runs: ReadonlySet<Invocation>): SpawnSite[] {
+  const recognise = recogniser(context, runs);
   const candidates = invocations.flatMap((invocation) => {
     const recognised = recognise(invocation);
     if (!recognised) return [];
@@ -88,8 +97,8 @@ function sitesOf(context: Context, invocation: Invocation, root: Summary<SpawnRe
   const sites: SpawnSite[] = [];
   const summaries = [root];
   for (const summary of summaries) {
-    const { route, isUncertain, bodies } = summary.reading;
-    if (route !== undefined) {
+    const { route, isUncertain, bodies, needsHandler } = summary.reading;
+    if (route !== undefined && (!needsHandler || isUnderHandler(context, summary))) {
       sites.push({ invocation, call, root: summary, routes: undefined, route, name: excerpt(summary.call.callee) });
       continue;
     }
@@ -97,10 +106,21 @@ function sitesOf(context: Context, invocation: Invocation, root: Summary<SpawnRe
     if (summary.children.length > 0 || summary.isRepeat) continue;
     // Any other script that a subagent starts is part of that subagent.
     const site = summary.edge?.site.kind === 'call' ? summary.edge.site : call;
-    for (const script of bodies) launch(context, { call: site, activation: summary.activation }, script);
-    if (isUncertain) context.cannotTell(call, 'The command that it runs cannot be computed, so it may start an agent.');
+    for (const script of call.form === 'new' && route ? [] : bodies)
+      launch(context, { call: site, activation: summary.activation }, script);
+    if (isUncertain)
+      context.cannotTell(
+        call,
+        `${summary.reading.commands ? 'The command that it runs' : 'Its argument'} cannot be computed, so it may start an agent.`,
+      );
   }
   return sites;
+}
+
+function isUnderHandler({ ev, tools, wanted }: Context, { activation }: Summary<SpawnReading>): boolean {
+  if (!tools.isEmpty) wanted.hot.add(activation.fn);
+  const isHandler = (fn: Fn): boolean => tools.has(fn);
+  return new HandlerRoutes(ev.frames, activation, isHandler, () => tools.isEmpty).routes.size > 0;
 }
 
 /** A worker is part of whoever starts it. */

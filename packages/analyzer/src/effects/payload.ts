@@ -5,9 +5,10 @@ import type { Expr, Located } from '../ir/nodes.js';
 import { contains, excerpt } from '../ir/queries.js';
 import { MAX_PAYLOAD_DEPTH, MAX_PAYLOAD_VALUES, MAX_SUPPLIED_VALUES } from '../limits.js';
 import { addNew } from '../maps.js';
+import { frameworkOf } from '../models/frameworks/index.js';
 import { RUNTIME } from '../models/spawners.js';
 import { isHistoryName } from '../values/labels.js';
-import { elementsOf, membersOf, namesOf, storedOn } from '../values/members.js';
+import { elementsOf, isRemoval, membersOf, namesOf, storedOn } from '../values/members.js';
 import { slotsOf, valuesOf } from '../values/slots.js';
 import { GAVE_UP, isExternal, isNullish, isOpaque, isText } from '../values/values.js';
 import type { External, ObjectValue, Open, Slot, Value } from '../values/values.js';
@@ -36,7 +37,7 @@ export interface Leak {
   name: string;
   source: Expr | undefined;
   at: Expr | undefined;
-  how?: 'no-env' | 'extended' | 'allow-all';
+  how?: 'no-env' | 'extended' | 'allow-all' | 'fork';
 }
 
 interface Position {
@@ -52,6 +53,8 @@ const OPTIONS_KEY = /^(?:options|opts|contract|taskContract|arguments|configurab
 export class Payload {
   readonly carriers: Carrier[] = [];
   readonly leaks: Leak[] = [];
+  /** What it was handed, from which its child's role is read. */
+  readonly given: { slot: Slot; role: Role }[] = [];
   readonly open: { open: Open; role: Role }[] = [];
   /** The first thing that might hold the depth and cannot be seen into. */
   opaque: { text: string; role: Role } | undefined;
@@ -77,11 +80,14 @@ export class Payload {
   ) {}
 
   add(slot: Slot | undefined, role: Role, skip: string[] = []): void {
-    if (slot) this.#visit(slot, { role, at: undefined, depth: 0, shadowed: new Set(skip) });
+    if (!slot) return;
+    this.given.push({ slot, role });
+    this.#visit(slot, { role, at: undefined, depth: 0, shadowed: new Set(skip) });
   }
 
-  addValue(value: Value, slot: Slot, role: Role, skip: string[]): void {
-    this.#value(value, slot, { role, at: undefined, depth: 0, shadowed: new Set(skip) });
+  /** The child goes on with a conversation that `source` names. */
+  addHistory(name: string, source: Expr | undefined): void {
+    this.leaks.push({ what: 'history', name, source, at: this.#enter(source, undefined), how: 'fork' });
   }
 
   /** Whether some caller passes a depth, history or a credential for this parameter. */
@@ -90,7 +96,7 @@ export class Payload {
     return mayFill(context, [open], 'payload', () => (value, slot) => {
       const inner = new Payload(context, slot.expr);
       inner.#budget = MAX_SUPPLIED_VALUES;
-      inner.addValue(value, slot, 'text', []);
+      inner.#value(value, slot, { role: 'text', at: undefined, depth: 0 });
       return inner.carriers.length + inner.leaks.length > 0 || inner.open.map((each) => each.open);
     });
   }
@@ -157,7 +163,11 @@ export class Payload {
       case 'external':
         return this.#external(value, slot, here);
       case 'open':
-        this.open.push({ open: value, role: here.role });
+        // A model writes a tool's input, and puts no depth there.
+        this.open.push({
+          open: value,
+          role: value.index === 0 && this.context.tools.has(value.fn) ? 'text' : here.role,
+        });
         return;
       case 'label':
         if (value.label === 'history') this.#leak('history', value.name, origin, here);
@@ -219,7 +229,7 @@ export class Payload {
         this.#visit(part, { ...position, shadowed });
         const [only, other] = position.role === 'text' ? [] : valuesOf(ev, part);
         if (only?.kind === 'object' && !other)
-          for (const { key } of only.parts) if (typeof key === 'string') shadowed.add(key);
+          for (const each of only.parts) if (typeof each.key === 'string' && !isRemoval(each)) shadowed.add(each.key);
         continue;
       }
       const [key = ''] = typeof part.key === 'string' ? [part.key] : (namesOf(ev.evaluate(part.key, part.frame)) ?? []);
@@ -256,6 +266,11 @@ export class Payload {
     const { module, name, origin } = value;
     if (module === RUNTIME && name === 'subagentEnv()') return this.#subagentEnv(value, position);
     if (module === RUNTIME && name === 'contractPrompt()') return void this.carriers.push({ at: position.at });
+    if (value.made && frameworkOf(value)?.messages?.test(name.replace(/\(\)$/, ''))) {
+      for (const part of slotsOf(value.made.call.args, value.made.frame))
+        this.#visit(part, { ...position, role: 'text' });
+      return;
+    }
     if (module !== 'process' || !/^env\b/.test(name)) return this.#cannotSee(slot, position);
     const [, variable, rest] = name.split('.');
     if (variable === undefined) return this.#leak('environment', 'process.env', origin, position);

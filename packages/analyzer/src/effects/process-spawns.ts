@@ -16,6 +16,7 @@ import { byPieces, byVagueness } from './suppliers.js';
 import { carriesOnlyOwnLevel, isDispatchers } from './dispatcher.js';
 import { openIn, optionOf, readLaunch, type Launch } from './launch.js';
 import { scriptsIn } from './scripts.js';
+import { ANEW, loadedBy, ownPrograms } from './reloads.js';
 import type { Reader } from './summaries.js';
 import { UNREAD } from './shell.js';
 import { Payload } from './payload.js';
@@ -41,10 +42,13 @@ export function processReader(
     const argument = launch?.optionsAt ?? 0;
     const repair: Repair = { kind: 'env', argument, path: ['env'], library: launcher.library, given: 'nothing' };
     if (!launch) return spawnReading(undefined, payload, repair);
+    const itself = ownPrograms(context, call, launch.lines);
+    const commands = launch.lines;
     const scriptsOf = (lines: string[][]) => scriptsIn(ev, call, lines, () => optionOf(ev, launch, 'cwd'));
     const bodies = scriptsOf(launch.lines);
     const route =
-      launch.spawns[0]?.route ?? (bodies.length > 0 && isClaimed(context, launch, top) ? 'process' : undefined);
+      launch.spawns[0]?.route ??
+      (bodies.length > 0 && isClaimed(context, launch, top) ? 'process' : itself.length > 0 ? 'self' : undefined);
     if (route === undefined) {
       const unknown = launch.lines.flatMap((words) => undecidedWords(words, config));
       const given = openIn(ev, unknown);
@@ -65,6 +69,7 @@ export function processReader(
         passedOn,
         key,
         bodies,
+        commands,
       });
     }
     payload.ownKeys = launch.spawns.flatMap(({ cli }) => cli?.keys ?? []);
@@ -78,7 +83,14 @@ export function processReader(
     }
     addInheritance(context, payload, launch, launcher, call);
     repair.given = payload.env ? 'env' : givenAt(ev, call.args[argument], frame);
-    return spawnReading(route, payload, repair, { bodies });
+    if (launch.spawns.some(({ resumes }) => resumes)) addResumed(ev, payload, launch);
+    // As with `pi --list-models`, which is a spawn only because the config names its program.
+    const isIdle =
+      launch.spawns.every(({ cli }) => !cli) && commands.every((words) => agentCliIn(words) && !words.some(hasHole));
+    if (isIdle && itself.length === 0) return spawnReading(route, payload, repair, { isIdle });
+    const { shared, reloads } =
+      itself.length > 0 ? { shared: itself, reloads: ANEW } : loadedBy(context, call, commands);
+    return spawnReading(route, payload, repair, { bodies, shared, reloads, commands, needsHandler: route === 'self' });
   };
 }
 
@@ -148,6 +160,19 @@ function addCommandLine({ ev, depthKey }: Context, payload: Payload, { words, te
   if (flag !== -1) payload.add(words[flag + 1], 'depth');
   else if (first)
     for (const text of texts.filter((each) => depthKey.valuesIn(each).length > 0)) payload.addText(text, first);
+}
+
+/** A command that resumes only sometimes also starts the session, which is then the child's own. */
+function addResumed(ev: Evaluator, payload: Payload, { words, spawns }: Launch): void {
+  const forms = spawns.flatMap(({ cli }) => cli?.resumes ?? []);
+  for (const slot of words) {
+    const [only, other] = valuesOf(ev, slot);
+    const form = only && !other && isText(only) && only.value.split(/[\s=]/).find((word) => forms.includes(word));
+    const holder = slot.expr.into;
+    const isAdded =
+      ('isStored' in slot && slot.isStored === true) || (holder?.kind === 'array' && holder.into?.kind === 'operation');
+    if (form && !isAdded) return payload.addHistory(form, slot.expr);
+  }
 }
 
 /** What the code sends with `child.stdin.write(x)`, `child.stdin.end(x)` or Python's `child.communicate(x)`. */

@@ -1,13 +1,17 @@
 // Which calls are spawns, by where their callee comes from.
 import type { CallSpawner } from '@subagent-doctrine/policy';
 import { callsSymbol, splitSpec, type ConfiguredSymbol } from '../graph/symbols.js';
-import { edgesOf, type Activation, type Invocation } from '../graph/tokens.js';
+import { calleesOf, edgesOf, type Activation, type Invocation } from '../graph/tokens.js';
 import type { AccessPath } from '../ir/language.js';
 import type { Expr, Fn } from '../ir/nodes.js';
 import { calleeName, excerpt, functionName, isConstructor, nameOf } from '../ir/queries.js';
 import { addNew, cached } from '../maps.js';
 import { ADAPTERS, COWORK, COWORK_METHOD, HTTP_AGENT_OPTION, NOT_AN_AI_AGENT, RUNTIME } from '../models/spawners.js';
 import { RUNTIME_SPAWNERS, SPAWNER_NAME } from '../models/spawners.js';
+import { frameworkOf } from '../models/frameworks/index.js';
+import { argumentValues, slotsOf } from '../values/slots.js';
+import { PARENT_KEY } from '../models/tools.js';
+import { View } from '../values/view.js';
 import type { Value } from '../values/values.js';
 import { agentToolInput, agentToolReader, namedReader, runtimeReader } from './call-spawns.js';
 import type { Context } from './context.js';
@@ -16,7 +20,6 @@ import { Payload } from './payload.js';
 import { processReader } from './process-spawns.js';
 import type { SpawnReading } from './spawn.js';
 import type { Reader } from './summaries.js';
-import { argumentValues, frameworkOf } from './tools.js';
 
 export interface Spawner extends CallSpawner {
   /** Set for "glob#name". */
@@ -42,7 +45,11 @@ export function isSpawnerName(name: string, spawners: CallSpawner[]): boolean {
   );
 }
 
-export function recogniser(context: Context): (invocation: Invocation) => Recognised | undefined {
+/** `runs` are the calls that a framework's model reads. */
+export function recogniser(
+  context: Context,
+  runs: ReadonlySet<Invocation>,
+): (invocation: Invocation) => Recognised | undefined {
   const names = new Map<string, boolean>();
   const isNamed = (name: string): boolean => cached(names, name, () => isSpawnerName(name, context.spawners));
   const configured = new Set(context.spawners.flatMap(({ symbol }) => symbol?.functions ?? []));
@@ -56,17 +63,25 @@ export function recogniser(context: Context): (invocation: Invocation) => Recogn
       isNamed(nameOf(aliased(call.callee))) ||
       externals.some(({ isWatched }) => isWatched) ||
       links.some(({ closure: { fn } }) => configured.has(fn) || isNamed(fn.name));
-    return isCandidate ? recognise(context, invocation, mayBeTool) : undefined;
+    return isCandidate && !listedAs(context.notSpawners, invocation)
+      ? recognise(context, invocation, mayBeTool, runs.has(invocation))
+      : undefined;
   };
 }
 
-function recognise(context: Context, invocation: Invocation, mayBeTool: boolean): Recognised | undefined {
+function recognise(
+  context: Context,
+  invocation: Invocation,
+  mayBeTool: boolean,
+  isRun: boolean,
+): Recognised | undefined {
   const { call, externals, expansions } = invocation;
   const { language } = call.file;
-  const own = edgesOf(invocation).flatMap(({ to, args }) => (args ? to : []));
+  const own = calleesOf(invocation);
   const names = namesOf(invocation, own);
   const addsDepth = (): boolean => own.length > 0 && own.every((each) => carriesItself(context, each));
-  const configured = context.spawners.find((spawner) => isConfigured(spawner, invocation, names));
+  const configured = context.spawners.find((spawner) => matches(spawner, invocation, names));
+  if (isRun && (!configured || isPlain(configured))) return undefined;
   if (configured)
     return {
       read: namedReader(
@@ -97,9 +112,22 @@ function recognise(context: Context, invocation: Invocation, mayBeTool: boolean)
   if (input && (input.isNamed || !isHelper()))
     return { read: agentToolReader(context, invocation, input, addsDepth()), unless };
   const route = routeByName(context, invocation, names);
-  return route && (route === 'cowork' || !isBuilder())
-    ? { read: namedReader(context, invocation, route, undefined, addsDepth()), unless }
-    : undefined;
+  if (!route || (route !== 'cowork' && isBuilder())) return undefined;
+  const read = namedReader(context, invocation, route, undefined, addsDepth());
+  return { read: call.form === 'new' ? asConstruction(context, read) : read, unless };
+}
+
+/** An agent that is told neither a level nor a parent is a child only where a tool makes it. */
+function asConstruction({ ev }: Context, read: Reader<SpawnReading>): Reader<SpawnReading> {
+  return (frame, top) => {
+    const reading = read(frame, top);
+    const { carriers, given } = reading.payload;
+    const keys = new View(
+      ev,
+      given.map(({ slot }) => slot),
+    ).keys();
+    return { ...reading, needsHandler: carriers.length === 0 && !keys.some((key) => PARENT_KEY.test(key)) };
+  };
 }
 
 function runsNothing({ call, externals }: Invocation): boolean {
@@ -115,7 +143,25 @@ export function isFromConfiguredPackage({ call: spec }: CallSpawner, { module }:
   return name !== undefined && (module === source || module.startsWith(`${source}/`));
 }
 
-function isConfigured(spawner: Spawner, invocation: Invocation, names: string[]): boolean {
+/** It says that a call is a spawn, and nothing of its arguments. */
+const isPlain = ({ depthArg, runs }: Spawner): boolean => depthArg === undefined && runs === undefined;
+
+/** The first of a list of the config that names a call's callee. */
+export function listedAs<S extends Spawner>(list: S[], invocation: Invocation): S | undefined {
+  const names = list.length > 0 ? namesOf(invocation, calleesOf(invocation)) : [];
+  return list.find((each) => matches(each, invocation, names));
+}
+
+/** Whether the config makes a framework's run a spawn, and leaves it to the model to read. */
+export function isConfigured({ spawners, ev }: Context, invocation: Invocation): boolean {
+  const spawner = listedAs(spawners, invocation);
+  const first = new View(ev, slotsOf(invocation.call.args.slice(0, 1), ev.frames.closed(invocation.activation)));
+  return (
+    spawner !== undefined && isPlain(spawner) && (!spawner.when || first.get(...spawner.when.split('.')).isWritten)
+  );
+}
+
+function matches(spawner: Spawner, invocation: Invocation, names: string[]): boolean {
   const { call: spec, symbol } = spawner;
   const [, name] = splitSpec(spec);
   if (name === undefined) return names.some((dotted) => dotted === spec || dotted.endsWith(`.${spec}`));

@@ -1,7 +1,7 @@
 // What is known about one spawn, whichever route it takes.
 import type { Activation, Invocation } from '../graph/tokens.js';
 import type { Call, Located } from '../ir/nodes.js';
-import type { Framework } from '../models/frameworks.js';
+import type { Framework, Host, Keeps, SpawningTool } from '../models/frameworks/framework.js';
 import type { Repair } from '../report.js';
 import type { Reading, Route, Summary } from './summaries.js';
 import type { Payload } from './payload.js';
@@ -16,6 +16,23 @@ export interface SpawnReading extends Reading {
   passedOn?: Payload['open'];
   /** The code that runs as the child. */
   bodies: Activation[];
+  /** The code that it runs as its parent does: an agent's loop, a program, a plugin. */
+  shared?: Activation[];
+  /** It loads the project's plugins, and holds the tools that `keeps` picks. */
+  reloads?: { host: Host | undefined; keeps: Keeps };
+  /** The words of the commands that start it. */
+  commands?: string[][];
+  /** A tool of its framework by which it can spawn. */
+  spawningTool?: SpawningTool;
+  /** The calls that declare the children which it may start. */
+  holds?: Call[];
+  hasHiddenTools?: boolean;
+  /** What cannot be told about it, as a sentence. */
+  doubt?: string;
+  /** The program that it starts runs no agent this time. */
+  isIdle?: boolean;
+  /** It is a spawn only under a tool's handler. */
+  needsHandler?: boolean;
   repair: Repair;
   /** The runtime or an adapter supplies the depth, whatever the payload holds. */
   isManaged?: boolean;
@@ -34,10 +51,8 @@ export interface SpawnSite {
   /** A declared child's definition, which stands in for the call in reports. */
   definition?: Located;
   framework?: Framework;
-  /** The tool by which this child could spawn, where no handler shows that. */
-  spawningTool?: { name: string; isInherited: boolean };
-  /** Another child holds this one as a tool. */
-  isHeldByChild?: boolean;
+  /** The framework adds this child by itself. */
+  isBuiltIn?: boolean;
   /** It lies inside a configured spawner, whose callers answer for the depth. */
   isInsideSpawner?: boolean;
 }

@@ -3,20 +3,24 @@ import { posix } from 'node:path';
 import type { External, Invocation } from '../graph/tokens.js';
 import type { AccessPath } from '../ir/language.js';
 import type { Call } from '../ir/nodes.js';
+import { encloses } from '../ir/queries.js';
+import { splitSpec } from '../graph/symbols.js';
 import { cached } from '../maps.js';
 import { WRITE_FLAG_CONSTANT, WRITERS, type Writer } from '../models/writers.js';
 import type { Evaluator } from '../values/evaluator.js';
 import { valuesOf } from '../values/slots.js';
-import { itemAt, slotsOf } from '../values/slots.js';
+import { itemAt, property, slotsOf } from '../values/slots.js';
 import { membersOf } from '../values/members.js';
 import { fillHoles, isHole } from '../values/texts.js';
 import type { Frame } from '../values/frames.js';
-import { distinct, isNullish, isText, type Open, type Value } from '../values/values.js';
+import { constant, distinct, isNullish, isText, type Open, type Value } from '../values/values.js';
 
+import { View } from '../values/view.js';
 import { mayFill, type Context } from './context.js';
 import { byPieces, byVagueness } from './suppliers.js';
-import { launcherOf, openIn, optionOf, readLaunch } from './launch.js';
-import { ancestry, descendants, summarise, type Summary, type Reading } from './summaries.js';
+import { launcherOf, openIn, optionOf, readLaunch, type Launch } from './launch.js';
+import { listedAs } from './recognise.js';
+import { ancestry, descendants, summarise, type Reader, type Reading, type Summary } from './summaries.js';
 
 export interface WriteSite {
   /** The call into the file system. */
@@ -43,16 +47,15 @@ interface WriteReading extends Reading {
 type Changes = (frame: Frame) => { paths: { text: string; removes?: boolean }[]; undecided?: Value[] };
 
 export function findWrites(context: Context, invocations: Invocation[]): Writes {
-  const { ev, wanted, elsewhere } = context;
+  const { wanted, elsewhere } = context;
   const writes: Writes = { canonical: [], unknown: [...elsewhere.values()].flat() };
   const settled = new Map<Call, Writes['unknown']>();
   const unsettled = new Set<Call>();
   for (const invocation of invocations.filter(({ call }) => !elsewhere.has(call))) {
     const { call } = invocation;
+    const read = readerOf(context, invocation);
+    if (!read) continue;
     const unknown = cached(settled, call, () => []);
-    const changes = invocation.externals.map((callee) => changesOf(ev, call, callee)).find(Boolean);
-    if (!changes) continue;
-    const read = (frame: Frame): WriteReading => readWrite(context, changes(frame));
     for (const route of descendants(summarise(context, invocation, read, { holes: 'receiver' }))) {
       const { target, isUnknown } = route.reading;
       if (wanted.active.has(route.activation.fn) || target !== undefined) unsettled.add(call);
@@ -73,6 +76,21 @@ export function findWrites(context: Context, invocations: Invocation[]): Writes 
   }
   for (const [call, unknown] of settled) if (!unsettled.has(call)) elsewhere.set(call, unknown);
   return writes;
+}
+
+function readerOf(context: Context, invocation: Invocation): Reader<WriteReading> | undefined {
+  const { ev, writers } = context;
+  const { call, externals } = invocation;
+  const { call: spec, pathArg } = listedAs(writers, invocation) ?? {};
+  if (spec !== undefined && pathArg === undefined)
+    return () => ({ target: splitSpec(spec)[1], isUnknown: false, open: [], key: '' });
+  // What a configured writer does inside is that same write.
+  if (writers.some(({ symbol }) => symbol?.functions.some((fn) => encloses(fn, call.fn)))) return undefined;
+  const changes: Changes | undefined =
+    pathArg === undefined
+      ? externals.map((callee) => (callee.isWatched ? changesOf(ev, call, callee) : undefined)).find(Boolean)
+      : (frame) => fileChanges(ev, call, { paths: [pathArg] }, frame);
+  return changes && ((frame) => readWrite(context, changes(frame)));
 }
 
 function readWrite(context: Context, { paths, undecided = [] }: ReturnType<Changes>): WriteReading {
@@ -110,7 +128,7 @@ function readWrite(context: Context, { paths, undecided = [] }: ReturnType<Chang
 }
 
 export const writerOf = ({ module, name }: AccessPath): Writer | undefined =>
-  WRITERS[module]?.get(name.replace(/^promises\./, ''));
+  WRITERS[module]?.get(name.replace(/(?<=^|^fs\.)promises\./, ''));
 
 function changesOf(ev: Evaluator, call: Call, callee: External): Changes | undefined {
   const writer = writerOf(callee);
@@ -120,7 +138,7 @@ function changesOf(ev: Evaluator, call: Call, callee: External): Changes | undef
   return (frame) => {
     const launch = readLaunch(ev, call, launcher, frame);
     if (!launch) return { paths: [] };
-    const changed = launch.writes;
+    const changed = [...launch.writes, ...outputFiles(ev, launch)];
     const folder = (changed.length > 0 ? optionOf(ev, launch, 'cwd') : []).find(isText)?.value ?? '.';
     const paths = changed.map((text) => ({ text: posix.isAbsolute(text) ? text : posix.join(folder, text) }));
     // A wrapper around a shell gets its whole command from its callers.
@@ -137,15 +155,27 @@ function changesOf(ev: Evaluator, call: Call, callee: External): Changes | undef
   };
 }
 
+/** execa's `stdout: { file }`. */
+function outputFiles(ev: Evaluator, { options }: Launch): string[] {
+  const streams = ['stdout', 'stderr'].map((name) => new View(ev, options).get(name));
+  const files = streams
+    .flatMap((stream) => (stream.isWritten ? [stream, ...stream.items()] : []))
+    .map((each) => each.get('file'));
+  return files.flatMap(({ isWritten, values, slots: [slot] }) =>
+    isWritten && slot ? ev.texts.spell(values, slot) : [],
+  );
+}
+
 function fileChanges(ev: Evaluator, call: Call, writer: Writer, frame: Frame): ReturnType<Changes> {
-  const args = slotsOf(call.args, frame);
+  const args = slotsOf(writer.ofReceiver && call.callee.kind === 'member' ? [call.callee.object] : call.args, frame);
   const flags =
     writer.flags === undefined ? undefined : flagsIn(ev, valuesOf(ev, itemAt(ev, args, writer.flags)), writer);
   const writes = flags?.some(isWriteFlag) ?? true;
   const undecided = writes ? [] : (flags ?? []).filter((flag) => flag.kind === 'open' || flag.kind === 'unknown');
   if (!writes && undecided.length === 0) return { paths: [] };
   const paths = writer.paths.flatMap((position) => {
-    const slot = itemAt(ev, args, position);
+    const argument = itemAt(ev, args, position);
+    const slot = argument && writer.key !== undefined ? property(argument, writer.key) : argument;
     const values = valuesOf(ev, slot).filter((value) => !isNullish(value) && !(isText(value) && value.value === ''));
     return slot && values.length > 0
       ? ev.texts.spell(values, slot).map((text) => ({ text, removes: writer.removes && position === 0 }))
@@ -155,7 +185,11 @@ function fileChanges(ev: Evaluator, call: Call, writer: Writer, frame: Frame): R
 }
 
 /** `open` takes flags; `readFile` takes an encoding, or options with a `flag`. */
-function flagsIn(ev: Evaluator, values: Value[], { flagsInOptions }: Writer): Value[] {
+function flagsIn(ev: Evaluator, values: Value[], { flagsInOptions, switches }: Writer): Value[] {
+  if (switches)
+    return switches
+      .flatMap((key) => membersOf(ev, values, key))
+      .flatMap((value) => (value.kind !== 'constant' ? value : value.value ? constant('w') : []));
   return flagsInOptions
     ? membersOf(
         ev,

@@ -138,7 +138,11 @@ export class CallGraph {
     return this.#getterNames.has(read.name) ? this.#accessorCall(read, `get ${read.name}`, []) : undefined;
   }
 
-  #newActivation(fn: Fn, outer: Activation | undefined, { given, creator }: Partial<Choice>): Activation {
+  #newActivation(
+    fn: Fn,
+    outer: Activation | undefined,
+    { given, creator, takesNoFunction }: Partial<Choice>,
+  ): Activation {
     const self = given?.get(-1);
     const activation: Activation = {
       id: this.solver.nextId(),
@@ -146,6 +150,7 @@ export class CallGraph {
       outer,
       creator,
       given,
+      takesNoFunction,
       self: self ? this.solver.constant(self) : fn.usesThis ? new Variable() : this.solver.empty,
       variables: new Map(),
       params: NONE,

@@ -6,7 +6,7 @@ import { cached } from '../maps.js';
 import type { KeyParameters } from './key-parameters.js';
 import { classOf, isAllocation, type Activation, type Closure, type Link, type Token } from './tokens.js';
 
-export interface Choice extends Pick<Activation, 'given' | 'creator'> {
+export interface Choice extends Pick<Activation, 'given' | 'creator' | 'takesNoFunction'> {
   key: string;
   /** The copies that made the tokens that it is given, and those that made theirs. */
   ancestors?: Activation[];
@@ -14,6 +14,9 @@ export interface Choice extends Pick<Activation, 'given' | 'creator'> {
 
 /** The copy that takes whatever any caller passes. */
 export const ANY_CALLER: Choice = { key: 'any', given: undefined, creator: undefined };
+
+/** The copy that callers share past a limit, for as long as they hand over no active function. */
+const NO_FUNCTION: Choice = { ...ANY_CALLER, key: 'any but a function', takesNoFunction: true };
 
 /** The copy for the calls that hand over nothing active. */
 const PLAIN: Choice = { key: '', given: new Map(), creator: undefined };
@@ -95,7 +98,7 @@ export class Copies {
   /** Past the limit, callers still share a copy only if they hand over the same function. */
   #shared(tokens: Token[]): Choice {
     const [first] = tokens.flatMap((token) => (token.kind === 'closure' && token.isActive ? this.#idOf(token.fn) : []));
-    return first === undefined ? ANY_CALLER : { ...ANY_CALLER, key: `any with ${first}` };
+    return first === undefined ? NO_FUNCTION : { ...ANY_CALLER, key: `any with ${first}` };
   }
 
   #ancestorsOf(activation: Activation): Activation[] {

@@ -15,6 +15,9 @@ import type { External, Invocation, Opaque, Token } from './tokens.js';
 /** Properties that hold a function for a package to call. */
 export const HANDLER_KEY = /^(?:execute|handler?|run|invoke|call|callback|func|fn|action|task|on[A-Z]\w*)$/;
 
+/** What these return has the properties of the object that they are handed. */
+const GIVES_BACK = /^withDoctrine$|tool$/i;
+
 export class Dispatcher {
   readonly #expansions = new Map<Call, Map<Model, Expansion>>();
   /** The calls whose callee some variable has lost track of, by their method's name or else under the empty one. */
@@ -240,7 +243,7 @@ export class Dispatcher {
       solver.add(result, this.#resultOf(callee));
       // A package's result may call its first argument, as that of a memoize or a retry wrapper does.
       const isWrapped = (token: Token): boolean =>
-        token.kind === 'closure' ? !classOf(token.fn) : isAllocation(token) && callee.name === 'withDoctrine';
+        token.kind === 'closure' ? !classOf(token.fn) : isAllocation(token) && GIVES_BACK.test(callee.name);
       if (first && call.args.length <= 2 && call.into?.kind !== 'member')
         solver.subset(pointsTo.of(first, activation), result, isWrapped);
     });

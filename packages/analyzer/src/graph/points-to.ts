@@ -156,6 +156,7 @@ export class PointsTo {
     if (!args) return this.solver.add(into, FOREIGN);
     const argument = isRest ? argumentsFrom(site, args, position) : argumentAt(args, position);
     if (!argument) return;
+    if (to.takesNoFunction) return this.solver.subset(this.of(argument, from), into, isNoActiveFunction);
     const isSplit = to.given !== undefined && !isRest;
     const isKey = isSplit && to.given?.get(position)?.isActive === false;
     this.solver.subset(
@@ -333,4 +334,5 @@ export class PointsTo {
 }
 
 const isUnrelated = (token: Token): boolean => !token.isActive && !isReplaced(token);
+const isNoActiveFunction = ({ isActive, kind }: Token): boolean => !isActive || kind !== 'closure';
 const isPassive = ({ isActive }: Token): boolean => !isActive;

@@ -114,6 +114,8 @@ export interface Activation {
   creator: Activation | undefined;
   /** The tokens that tell it from the other copies, by parameter. `this` is -1. Undefined for the copy that takes any. */
   given: ReadonlyMap<number, Token> | undefined;
+  /** A call that hands over an active function goes to another copy. */
+  takesNoFunction?: boolean;
   self: Variable;
   /** The variables of its expressions and bindings, made when something first asks. */
   variables: Map<object, Variable>;
@@ -189,6 +191,10 @@ export function edgesOf({ links }: Invocation): Edge[] {
   for (const link of links) for (const edge of link.edges) if (isCurrent(edge)) edges.push(edge);
   return edges;
 }
+
+/** The project's functions that a call gives its own arguments. */
+export const calleesOf = (invocation: Invocation): Activation[] =>
+  edgesOf(invocation).flatMap(({ to, args }) => (args ? to : []));
 
 /** The class whose constructor a function is. */
 export const classOf = (fn: IR.Fn): IR.Class | undefined => (fn.owner?.construct === fn ? fn.owner : undefined);

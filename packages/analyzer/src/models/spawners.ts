@@ -2,6 +2,8 @@
 
 export const AGENT_TOOL_NAMES: ReadonlySet<unknown> = new Set(['Agent', 'Task']);
 export const AGENT_TYPE_KEY = 'subagent_type';
+/** The type of agent that takes the whole conversation. */
+export const FORK = 'fork';
 
 /** Where a tool call that is one object keeps the tool's input. */
 export const TOOL_INPUT_KEYS = ['input', 'arguments'];

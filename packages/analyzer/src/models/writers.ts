@@ -10,6 +10,12 @@ export interface Writer {
   /** The argument that says whether it writes at all. */
   flags?: number;
   flagsInOptions?: boolean;
+  /** The options of which any one makes it write. */
+  switches?: string[];
+  /** The option that names the path. */
+  key?: string;
+  /** The path is what its receiver was made with. */
+  ofReceiver?: boolean;
 }
 
 const first: Writer = { paths: [0] };
@@ -31,6 +37,7 @@ const FS = table([
   ['rename', move],
   ['open', { paths: [0], flags: 1 }],
   ['readFile', { paths: [0], flags: 1, flagsInOptions: true }],
+  ['Utf8Stream', { paths: [0], key: 'dest' }],
   // fs-extra
   ['outputFile outputJson outputJSON writeJson writeJSON ensureFile createFile ensureDir mkdirp mkdirs', first],
   ['copy ensureLink createLink ensureSymlink createSymlink', second],
@@ -43,6 +50,7 @@ const DENO = table([
   ['Deno.copyFile Deno.symlink', second],
   ['Deno.remove', removal],
   ['Deno.rename', move],
+  ['Deno.open', { paths: [0], flags: 1, switches: ['write', 'append'] }],
 ]);
 
 /** By module, then by export. The empty name is the module itself, and the empty module holds the globals. */
@@ -56,7 +64,11 @@ export const WRITERS: Partial<Record<string, Map<string, Writer>>> = {
     ['', first],
     ['sync', first],
   ]),
-  bun: new Map([['write', first]]),
+  bun: table([
+    ['write', first],
+    ['file().write file().writer file().delete file().unlink', { paths: [0], ofReceiver: true }],
+  ]),
+  zx: new Map([...FS].map(([name, writer]) => [`fs.${name}`, writer])),
   '': DENO,
   ...PYTHON_WRITERS,
   [SHELL_FILES]: new Map([['redirect', first]]),

@@ -4,18 +4,21 @@ import { property } from '../values/slots.js';
 import { descendants, summarise } from '../effects/summaries.js';
 import { LeafCounter, readPlan } from '../agents/leaves.js';
 import type { Model, Violation } from '../agents/model.js';
+import { actorsAt } from '../agents/reach.js';
 import { chainOf, isPartOf } from '../agents/routes.js';
 
 export function boundedFanOut(model: Model): Violation[] {
   const { announcements, context, reach } = model;
   const { limit, orchestrator, maxLeaves } = context.config.depth;
   if (announcements.length === 0 || limit === orchestrator) return [];
-  const counter = new LeafCounter(model);
-  const tooMany = reach.starts.flatMap((entry): Violation | [] => {
-    const tally =
-      entry.activation && entry.starts.has(limit)
-        ? counter.count(entry, { frame: context.ev.frames.closed(entry.activation), plan: undefined, isGuarded: false })
-        : undefined;
+  const counted = actorsAt(reach.starts, (level) => level === limit).flatMap((actor) => {
+    const counter = new LeafCounter(model, actor);
+    return reach.starts.flatMap((entry) => {
+      const frame = entry.activation && entry.starts.has(actor) && context.ev.frames.closed(entry.activation);
+      return frame ? { entry, tally: counter.count(entry, { frame, plan: undefined, isGuarded: false }) } : [];
+    });
+  });
+  const tooMany = counted.flatMap(({ entry, tally }): Violation | [] => {
     if (!tally || tally.count <= tally.plan.leaves) return [];
     const { count, plan } = tally;
     const links = tally.links.slice(tally.links.findIndex((link) => !isPartOf(entry, link)));

@@ -1,5 +1,5 @@
 import type { Model, Violation } from '../agents/model.js';
-import type { Link } from '../agents/reach.js';
+import { actorsAt, type Link } from '../agents/reach.js';
 import { leadsTo } from '../agents/routes.js';
 import { wrapperChain } from './wrappers.js';
 
@@ -20,26 +20,21 @@ export function noCanonicalMemoryWrite({ context, writes, guards }: Model): Viol
       .filter(({ meeting }) => context.isOrchestrator(meeting.call.file))
       .map(({ point, target }) => [point, target]),
   );
-  const levels = new Set(
-    [...targets.keys()].flatMap(({ arrivals }) => [...arrivals.keys()]).filter((level) => level > depth.orchestrator),
-  );
-  const reached = [...levels]
-    .sort((a, b) => a - b)
-    .flatMap((level) => {
-      const isOpen = (link: Link): boolean => {
-        const { excluded, mayWrite } = guards.on(link, level);
-        return !excluded && !mayWrite;
-      };
-      const problemOf = (target: string): string =>
-        `This call changes canonical memory (${target}) at level ${level}. Only the orchestrator may.`;
-      const ends = new Map([...targets].map(([point, target]) => [point, problemOf(target)]));
-      return leadsTo(ends, level, isOpen).map(({ at, problem, chain, sites }) => ({
-        at,
-        problem,
-        advice,
-        chain,
-        sites,
-      }));
-    });
+  const reached = actorsAt(targets.keys(), (level) => level > depth.orchestrator).flatMap((actor) => {
+    const isOpen = (link: Link): boolean => {
+      const { excluded, mayWrite } = guards.on(link, actor);
+      return !excluded && !mayWrite;
+    };
+    const problemOf = (target: string): string =>
+      `This call changes canonical memory (${target}) at level ${actor.level}. Only the orchestrator may.`;
+    const ends = new Map([...targets].map(([point, target]) => [point, problemOf(target)]));
+    return leadsTo(ends, actor, isOpen).map(({ at, problem, chain, sites }) => ({
+      at,
+      problem,
+      advice,
+      chain,
+      sites,
+    }));
+  });
   return [...outside, ...reached];
 }

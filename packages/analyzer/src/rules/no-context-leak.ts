@@ -3,9 +3,11 @@ import type { Leak } from '../effects/payload.js';
 import type { SpawnSite } from '../effects/spawn.js';
 import type { Node } from '../effects/depth-verdicts.js';
 import type { Model, Violation } from '../agents/model.js';
+import { childName } from './wording.js';
 import { suppliedBy, wrapperChain } from './wrappers.js';
 
 export function noContextLeak({ spawns, ownRuns, context }: Model): Violation[] {
+  const isAllowed = ({ how }: Leak): boolean => how === 'fork' && context.config.context.allowHistory;
   return [...spawns, ...ownRuns].flatMap((site) => {
     // A leak belongs to the innermost call that shows it.
     const known = new Map<Node | undefined, Leak[]>();
@@ -21,7 +23,7 @@ export function noContextLeak({ spawns, ownRuns, context }: Model): Violation[] 
           site.definition ?? node.call,
           'Some of what it hands over lies past a limit, and is not searched.',
         );
-      const leaks = node.reading.payload.leaks.filter(isNew);
+      const leaks = node.reading.payload.leaks.filter((leak) => isNew(leak) && !isAllowed(leak));
       known.set(node, [...earlier, ...leaks]);
       return leaks.map((leak) => violation(site, node, leak));
     });
@@ -44,8 +46,17 @@ function violation(site: SpawnSite, node: Node, leak: Leak): Violation {
   return { at, ...wording(site, leak), chain: wrapperChain(node, site.call), ...repairs };
 }
 
-function wording({ route, root }: SpawnSite, { what, name, how }: Leak): Pick<Violation, 'problem' | 'advice'> {
+function wording(site: SpawnSite, { what, name, how }: Leak): Pick<Violation, 'problem' | 'advice'> {
+  const { route, root } = site;
+  if (route === 'agent-file')
+    return { problem: `${childName(site)} has a credential (${name}) in its prompt.`, advice: 'Leave it out.' };
   const byName = (allow: string): string => (route === 'runtime' ? `, or ask for it with allow: ['${allow}']` : '');
+  if (how === 'fork') {
+    return {
+      problem: `This gives a subagent an earlier conversation (${name}).`,
+      advice: 'Start it afresh with only its task and the facts that it needs, or set context.allowHistory.',
+    };
+  }
   if (what === 'history') {
     return {
       problem: `This hands conversation history (${name}) to a subagent.`,

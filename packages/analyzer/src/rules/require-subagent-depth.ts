@@ -3,25 +3,34 @@ import { excerpt } from '../ir/queries.js';
 import type { SpawnSite } from '../effects/spawn.js';
 import type { Model, Violation } from '../agents/model.js';
 import { repairFor } from './repairs.js';
+import { adviceForAgentFile, childName } from './wording.js';
 import { wrapperChain } from './wrappers.js';
 
 export function requireSubagentDepth({ context, spawns }: Model): Violation[] {
   const { key } = context.config.depth;
   return spawns.flatMap((site) => {
     if (site.isInsideSpawner) return [];
-    return site.verdicts.flatMap(({ node, depth, reason }): Violation | [] => {
+    return site.verdicts.flatMap(({ node, depth, reason, isDropped }): Violation | [] => {
       const at = site.definition ?? node.call;
       if (reason !== undefined) context.cannotTell(at, reason);
       if (depth !== 'missing') return [];
       const subject = site.definition
-        ? `The child agent "${site.name}" is declared`
+        ? `${childName(site)} is declared`
         : `${excerpt(node.call.callee)}() starts a subagent`;
+      const problem = `${subject} without ${key}, so it cannot know its level.`;
+      if (site.route === 'agent-file') return { at, problem, advice: adviceForAgentFile(context.config.depth) };
+      if (isDropped) {
+        const callee = excerpt(node.call.callee);
+        const advice = `Hand ${key} on to the child that it starts.`;
+        const repair = { kind: 'manual', reason: `${callee}() has to hand it on.` } as const;
+        return { at, problem: `${callee}() drops ${key}, so its subagent cannot know its level.`, advice, repair };
+      }
       const repair = site.definition
-        ? { repair: node.reading.repair, repairAt: site.call }
+        ? { repair: node.reading.repair, repairAt: isAdaptable(node.reading.repair) ? site.call : undefined }
         : repairFor(context, site, node);
       return {
         at,
-        problem: `${subject} without ${key}, so it cannot know its level.`,
+        problem,
         advice: adviceFor(site, node.reading.repair, key),
         chain: wrapperChain(node, site.call),
         ...repair,
@@ -30,8 +39,14 @@ export function requireSubagentDepth({ context, spawns }: Model): Violation[] {
   });
 }
 
+/** An adapter goes at the call that takes the definition. */
+const isAdaptable = (repair: Repair): boolean =>
+  repair.kind === 'framework' && repair.carriers.some(({ kind }) => kind === 'adapter');
+
 function adviceFor({ framework }: SpawnSite, { kind }: Repair, key: string): string {
-  if (framework) return `Wrap it in the adapter's withDoctrine(), or ${framework.carrier.replaceAll('KEY', key)}.`;
+  const how = framework?.advice.replaceAll('KEY', key);
+  if (how !== undefined)
+    return framework?.adapter ? `Wrap it in the adapter's withDoctrine(), or ${how}.` : `P${how.slice(1)}.`;
   if (kind === 'env') return 'Start it with env: subagentEnv(), which sets the level.';
   if (kind === 'positional') return 'Pass nextDepth() as its depth argument.';
   return kind === 'prompt'

@@ -9,6 +9,7 @@ import { Uses } from '../values/evaluator.js';
 import { knownIn } from '../values/operators.js';
 import type { Model, Violation } from '../agents/model.js';
 import type { Point } from '../agents/reach.js';
+import { adviceForAgentFile } from './wording.js';
 import { suppliedBy, wrapperChain } from './wrappers.js';
 
 /** A level at which the spawn is allowed to happen. */
@@ -47,6 +48,7 @@ export function validSubagentDepth(model: Model): Violation[] {
             open.map((each) => each.open),
           ) ??
           node.call;
+        if (site.route === 'agent-file') return { at: site.call, problem, advice: adviceForAgentFile(config.depth) };
         const advice = "Use nextDepth(), which gives the child's level wherever this code runs.";
         return { at, problem, advice, chain: wrapperChain(node, site.call), repair: { kind: 'value' } };
       });
@@ -58,7 +60,7 @@ export function validSubagentDepth(model: Model): Violation[] {
 function parentsAt(points: Point[], { orchestrator, limit }: Config['depth']): Parent[] {
   const arrivals = points.flatMap((point) => [...point.arrivals]);
   if (arrivals.length === 0) return [{ level: orchestrator, isAnnounced: false }];
-  return arrivals.flatMap(([level, ways]) => {
+  return arrivals.flatMap(([{ level }, ways]) => {
     const isAnnounced = ways.has('announced');
     return level < limit || (level === limit && isAnnounced) ? { level, isAnnounced } : [];
   });
@@ -95,7 +97,7 @@ function depthOf({ context, entries }: Model, { slot, text }: Carrier): Depth | 
   return uses & Uses.level ? { atLevel: (level) => at(level).known[0] } : { literal: known[0] };
 }
 
-export function problemWith(depth: Depth, parents: Parent[], config: Config['depth']): string | undefined {
+function problemWith(depth: Depth, parents: Parent[], config: Config['depth']): string | undefined {
   const { key } = config;
   if ('atLevel' in depth) {
     const problems = parents.map((parent) => {

@@ -1,7 +1,7 @@
 // Answers "what may this expression be?": texts, paths, options and tests. Who calls what comes from the call graph.
 import type { Policy } from '@subagent-doctrine/policy';
 import type { CallGraph } from '../graph/call-graph.js';
-import { edgesOf, type Closure, type Edge, type Invocation } from '../graph/tokens.js';
+import { edgesOf, type Activation, type Closure, type Edge, type Invocation } from '../graph/tokens.js';
 import type * as IR from '../ir/nodes.js';
 import { assignmentsSeenBy, constructs, nameOf } from '../ir/queries.js';
 import {
@@ -11,6 +11,7 @@ import {
   MAX_HOPS,
   MAX_LEVEL_HOPS,
   MAX_SUPPLIERS,
+  MAX_TOOL_STEPS,
   MAX_VALUE_DEPTH,
 } from '../limits.js';
 import { cached, gather } from '../maps.js';
@@ -28,7 +29,7 @@ import { ABSENT, constant, distinct, GAVE_UP, isNullish, isOpaque, UNKNOWN } fro
 import type { External, Label, Open, Part, Slot, Value } from './values.js';
 
 /** What a result depended on. A "choice" left out something that the call graph keeps, such as a filtered tool. */
-export const Uses = { level: 1, canSpawn: 2, guard: 4, choice: 8 } as const;
+export const Uses = { level: 1, canSpawn: 2, guard: 4, choice: 8, role: 16 } as const;
 
 /** What all evaluators of one analysis share. */
 export interface Surroundings {
@@ -42,9 +43,22 @@ export interface Surroundings {
   isDepthKey(name: string): boolean;
 }
 
+/** What a subagent's code may assume. */
+export interface RoleFacts {
+  id: number;
+  isEntry(fn: IR.Fn): boolean;
+  /** Whether a subagent may run it. */
+  runs(activation: Activation): boolean;
+  /** What its spawn gave it under a name, where that is what has these values. */
+  given(name: string, values: Value[], isRefused: boolean): { values: Value[]; isCounter?: boolean } | undefined;
+}
+
 export interface Assumptions {
   /** The level at which the code runs. */
   level?: number;
+  role?: RoleFacts;
+  /** A name that every string which is compared with it is taken to be. */
+  toolName?: string;
   /** What `canSpawn()` gives. */
   canSpawn?: boolean;
   /** Whether anything named like the depth key is the current level, as it is in a test. */
@@ -53,6 +67,8 @@ export interface Assumptions {
   hops?: number;
   /** Whether each excursion has fewer steps. */
   isQuick?: boolean;
+  /** Whether it has more. */
+  isThorough?: boolean;
   /** Whether a parameter holds the current level. */
   isOwnLevel?: (open: Open) => boolean;
 }
@@ -71,14 +87,15 @@ export class Evaluator {
 
   constructor(
     private readonly around: Surroundings,
-    private readonly assumed: Assumptions = NOTHING,
+    readonly assumed: Assumptions = NOTHING,
     private readonly family = new Map<string, Evaluator>(),
   ) {
     ({ policy: this.policy, graph: this.graph, frames: this.frames, texts: this.texts } = around);
     this.#id = assumed === NOTHING ? 0 : family.size + 1;
     this.#isPlain = assumed.level === undefined && assumed.hops === undefined;
-    this.#hops = assumed.hops ?? (assumed.level === undefined ? MAX_HOPS : MAX_LEVEL_HOPS);
-    this.#memo = new Memo(this.#id, this.#hops, assumed.isQuick ? MAX_QUICK_STEPS : MAX_EXCURSION_STEPS);
+    this.#hops = assumed.hops ?? (assumed.level === undefined || assumed.isThorough ? MAX_HOPS : MAX_LEVEL_HOPS);
+    const steps = assumed.isThorough ? MAX_TOOL_STEPS : assumed.isQuick ? MAX_QUICK_STEPS : MAX_EXCURSION_STEPS;
+    this.#memo = new Memo(this.#id, this.#hops, steps);
   }
 
   /** The evaluator for code that runs at a level. */
@@ -88,7 +105,10 @@ export class Evaluator {
       assumed.canSpawn,
       assumed.keyIsLevel,
       assumed.hops,
-      assumed.isQuick,
+      assumed.isQuick === true,
+      assumed.isThorough,
+      assumed.role?.id,
+      assumed.toolName,
       !assumed.isOwnLevel,
     ].join();
     return cached(this.family, key, () => new Evaluator(this.around, assumed, this.family));
@@ -101,11 +121,23 @@ export class Evaluator {
 
   /** The values of an expression, and what they depended on. */
   measure(expr: IR.Expr, frame: Frame): { values: Value[]; uses: number } {
+    const { result, uses } = this.track(() => this.evaluate(expr, frame));
+    return { values: result, uses };
+  }
+
+  track<T>(compute: () => T): { result: T; uses: number } {
     const before = this.#memo.uses;
     this.#memo.uses = 0;
-    const result = { values: this.evaluate(expr, frame), uses: this.#memo.uses };
+    const tracked = { result: compute(), uses: this.#memo.uses };
     this.#memo.uses = before;
-    return result;
+    return tracked;
+  }
+
+  /** What the role of the subagent that runs this code says that a name holds. */
+  given(name: string, values: Value[] = []): Value[] | undefined {
+    const given = this.assumed.role?.given(name, values, this.assumed.canSpawn === false);
+    if (given) this.use(given.isCounter ? Uses.level | Uses.canSpawn : Uses.role);
+    return given?.values;
   }
 
   use(uses: number): void {
@@ -138,7 +170,7 @@ export class Evaluator {
     if (edges.length === 0 || frame.depth > MAX_CALL_DEPTH) return true;
     const mayKeep = (edge: Edge): boolean =>
       truthOf(
-        this.#returned(
+        this.returned(
           this.frames.call(edge, frame, [item, ...slotsOf(edge.args?.slice(1) ?? [], frame)], frame.depth + 1),
         ),
       ) !== false;
@@ -271,6 +303,8 @@ export class Evaluator {
         expr.binding.assignments[0]?.value === only.origin;
       if (!isFixed && !isComputed) return this.inheritedLevel() ?? [UNKNOWN];
     }
+    const given = this.given(only?.kind === 'open' ? (only.path.at(-1) ?? nameOf(expr)) : nameOf(expr), values);
+    if (given) return given;
     const label = labelByName(this, expr, values);
     if (!label) return values;
     return label.label === 'temp' ? [label] : [...values.filter((value) => value.kind !== 'label'), label];
@@ -313,15 +347,23 @@ export class Evaluator {
     };
     if (kind === 'open') return [{ kind: 'open', activation, fn, index, path: [] }];
     if (kind === 'call') return passed(args);
-    const callers = this.frames.callersOf(activation);
-    if (frame.hops === this.#hops || callers.length > MAX_SUPPLIERS) return [GAVE_UP];
+    const { role } = this.assumed;
+    const all = this.frames.callersOf(activation);
+    // In a subagent only its own calls count, unless the function ran before it started.
+    const own = role ? all.filter(({ from }) => role.runs(from)) : [];
+    const isEntry = role?.isEntry(fn) === true;
+    const callers = own.length > 0 && !isEntry ? own : all;
+    const unseen: Value = isEntry ? { kind: 'open', activation, fn, index, path: [] } : UNKNOWN;
+    if (frame.hops === this.#hops || callers.length > MAX_SUPPLIERS) return [isEntry ? unseen : GAVE_UP];
+    if (callers === own) this.use(Uses.role);
     const uses = this.#memo.uses;
     const values = gather(callers, (edge) =>
       passed(edge.args && slotsOf(edge.args, this.frames.closed(edge.from, frame.hops + 1))),
     );
     this.#memo.uses &= uses | ~Uses.guard;
     if (values.length > MAX_SUPPLIERS && distinct(values).length > MAX_SUPPLIERS) return [GAVE_UP];
-    return activation.isRoot || callers.length === 0 ? [...values, UNKNOWN] : values;
+    const isOpen = activation.isRoot || callers.length === 0 || (isEntry && values.includes(UNKNOWN));
+    return isOpen ? [...values, unseen] : values;
   }
 
   #call(call: IR.Call, frame: Frame): Value[] {
@@ -398,7 +440,7 @@ export class Evaluator {
       const inner = isTooDeep
         ? this.frames.closed(edge.to, frame.hops + 1)
         : this.frames.enter(edge, frame, frame.depth + 1);
-      if (!constructs(call, edge.to.fn)) return this.#returned(inner);
+      if (!constructs(call, edge.to.fn)) return this.returned(inner);
       const made = result ? this.graph.solver.tokensOf(result) : [];
       return gather(made, (token) =>
         token.kind === 'instance' && token.of.fn === edge.to.fn && (token.isActive || !token.twin)
@@ -408,7 +450,7 @@ export class Evaluator {
     });
   }
 
-  #returned(frame: Frame): Value[] {
+  returned(frame: Frame): Value[] {
     const { exits } = frame.activation.fn;
     return this.#memo.remember(exits, frame, () =>
       gather(exits, ({ value, path }) => {

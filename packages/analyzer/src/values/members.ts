@@ -128,6 +128,8 @@ export function externalMember(ev: Evaluator, owner: External, key: string, orig
     const level = ev.inheritedLevel();
     if (level) return level;
   }
+  const given = module === 'process' && name.startsWith('env.') ? ev.given(name) : undefined;
+  if (given) return given;
   if (origin && module === '') {
     if (/^(?:__dirname|import\.meta\.dir(?:name)?)$/.test(name))
       return [constant(toPosix(path.dirname(origin.file.name)), origin)];
@@ -149,12 +151,17 @@ export function externalMember(ev: Evaluator, owner: External, key: string, orig
 /** The names that a key may stand for, or undefined when it could be any. */
 export const namesOf = (values: Value[]): string[] | undefined => knownIn(values)?.map(String);
 
+/** A key that is left out of a rest pattern is set to undefined. */
+export const isRemoval = ({ key, expr, isStored }: Part): boolean =>
+  !isStored && typeof key === 'string' && expr.kind === 'literal' && expr.value === undefined;
+
 function lookUp(ev: Evaluator, parts: Part[], base: Value | undefined, name: string, opened: Opened): Value[] {
   const within = (source: Value): Value[] => memberOf(ev, source, name, undefined, opened);
   const found: Value[] = [];
   for (let at = parts.length - 1, part; (part = parts[at]); at--) {
     const { key, expr, frame, isStored } = part;
     if (key === name) {
+      if (isRemoval(part)) return [...found, ABSENT];
       // What a getter gives is added where the property is read.
       if (expr.kind !== 'function' || !expr.accessor) for (const value of valuesOf(ev, part)) found.push(value);
       if (!isStored) return found;
@@ -213,10 +220,7 @@ export function elementsOf(
   const openKeys = gather(keys ?? [], (key) => (key.kind === 'open' ? inside(key, '[]') : []));
   switch (value.kind) {
     case 'object': {
-      // A key that is deleted, or left out of a rest pattern, is set to undefined.
-      const removed = gather(value.parts, ({ key, expr, isStored }) =>
-        !isStored && typeof key === 'string' && expr.kind === 'literal' && expr.value === undefined ? key : [],
-      );
+      const removed = gather(value.parts, (part) => (isRemoval(part) ? (part.key as string) : []));
       if (removed.length > 0) ev.use(Uses.choice);
       const kept = (parts: Part[]): Part[] => parts.filter(({ key }) => !removed.includes(key as string));
       const rest = (inner: Value): Value[] =>

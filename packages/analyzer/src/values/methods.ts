@@ -3,6 +3,7 @@ import type { Call, Member } from '../ir/nodes.js';
 import type { Evaluator } from './evaluator.js';
 import type { Frame } from './frames.js';
 import { elementsOf } from './members.js';
+import { isToolName } from './operators.js';
 import { flatten, slotsOf, spellAll, valuesOf } from './slots.js';
 import { hasHole } from './texts.js';
 import { ABSENT, constant, isText, UNKNOWN, type List, type Slot, type Value } from './values.js';
@@ -40,6 +41,12 @@ export function callMethod(
     case 'open':
       return SAME_TEXT.test(name) || KEEPING.test(name) || RESPELLING.test(name) ? [receiver] : undefined;
     case 'external': {
+      if (receiver.module === 'process' && receiver.name.startsWith('argv'))
+        return name === 'includes'
+          ? ev.given(valuesOf(ev, args[0]).find(isText)?.value ?? '')
+          : name === 'slice'
+            ? [receiver]
+            : undefined;
       // `path.normalize` and `lodash.filter` are a package's functions, not a value's methods.
       const isValue = receiver.made !== undefined || receiver.name.startsWith('env.');
       return isValue && (SAME_TEXT.test(name) || KEEPING.test(name)) ? [receiver] : undefined;
@@ -64,6 +71,7 @@ function listMethod(ev: Evaluator, list: List, call: Call, name: string, [first]
   if (name !== 'includes' && name !== 'has') return undefined;
   const [wanted, other] = valuesOf(ev, first);
   const held = flatten(ev, list.items).map((item) => (item.expr.kind === 'spread' ? [UNKNOWN] : valuesOf(ev, item)));
+  if (held.some((values) => isToolName(ev, values, valuesOf(ev, first)))) return [constant(true, call)];
   const isKnown = (value: Value | undefined): boolean => value?.kind === 'constant' && !hasHole(String(value.value));
   if (
     other ||

@@ -3,7 +3,7 @@ import { spread } from '../ir/implied.js';
 import type { Operation, Primitive } from '../ir/nodes.js';
 import { MAX_SPELLINGS } from '../limits.js';
 import { gather } from '../maps.js';
-import type { Evaluator } from './evaluator.js';
+import { Uses, type Evaluator } from './evaluator.js';
 import type { Frame } from './frames.js';
 import { slotsOf, spellAll } from './slots.js';
 import { hasHole } from './texts.js';
@@ -41,6 +41,22 @@ export function knownIn(values: Value[]): Primitive[] | undefined {
     value.kind === 'constant' && !hasHole(String(value.value)) ? [value.value] : [],
   );
   return known.length === values.length && known.length > 0 ? known : undefined;
+}
+
+/** Whether `known` is the tool's name that the evaluator assumes, and `other` may be any. */
+export function isToolName(ev: Evaluator, known: Value[], other: Value[]): boolean {
+  const { toolName } = ev.assumed;
+  const isIt = toolName !== undefined && knownIn(known)?.every((name) => name === toolName) === true;
+  return isIt && knownIn(other)?.length !== 1 && (ev.use(Uses.role), true);
+}
+
+/** For the level and a limit that is known only at run time, what their comparison gives once it is reached. */
+function againstLimit(ev: Evaluator, expr: Operation, frame: Frame): Value[] | undefined {
+  const sides = expr.operands.map((each) => ev.measure(each, frame));
+  const level = sides.findIndex(({ values, uses }) => uses & Uses.level && knownIn(values));
+  if (level === -1 || knownIn(sides[1 - level]?.values ?? [])) return undefined;
+  ev.use(Uses.canSpawn);
+  return [constant(expr.operator.startsWith('>') === (level === 0), expr)];
 }
 
 export function operate(ev: Evaluator, expr: Operation, frame: Frame): Value[] {
@@ -81,6 +97,13 @@ export function operate(ev: Evaluator, expr: Operation, frame: Frame): Value[] {
   }
   const apply = BINARY[operator];
   if (!apply) return computed;
+  if (/^[<>]/.test(operator) && ev.assumed.level !== undefined) {
+    const holds = againstLimit(ev, expr, frame);
+    if (holds) return ev.assumed.canSpawn === false ? holds : computed;
+  }
+  if (/^[!=]=/.test(operator) && ev.assumed.toolName !== undefined)
+    if (isToolName(ev, operand(0), operand(1)) || isToolName(ev, operand(1), operand(0)))
+      return [constant(operator.startsWith('='), expr)];
   if (operator !== '+' && !knownIn(operand(0))) return computed;
   const sides = operands.map((_, position) => operand(position));
   // Python adds lists.

@@ -1,6 +1,7 @@
 // Arguments, elements and properties as slots, with spreads opened where they can be.
+import type { Activation } from '../graph/tokens.js';
 import { index, literal, member } from '../ir/implied.js';
-import type { Expr } from '../ir/nodes.js';
+import type { Call, Expr } from '../ir/nodes.js';
 import { MAX_VALUES } from '../limits.js';
 import { addNew, gather } from '../maps.js';
 import type { Evaluator } from './evaluator.js';
@@ -11,6 +12,18 @@ export const slotsOf = (exprs: Expr[], frame: Frame): Slot[] => exprs.map((expr)
 
 export const valuesOf = (ev: Evaluator, slot: Slot | undefined): Value[] =>
   slot ? ev.evaluate(slot.expr, slot.frame) : [];
+
+export const argumentValues = (ev: Evaluator, call: Call, frame: Frame): Value[] =>
+  gather(call.args, (arg) => ev.evaluate(arg, frame));
+
+/** The activations of the functions among some values. */
+export function functionsIn({ graph }: Evaluator, values: Value[]): Activation[] {
+  return values.flatMap((value) => {
+    if (value.kind !== 'function') return [];
+    const own = [...value.token.copies.values()].filter(({ isLive }) => isLive);
+    return own.length > 0 ? own : graph.activationsOf(value.fn);
+  });
+}
 
 export const property = ({ expr, frame }: Slot, name: string): Slot => ({ expr: member(expr, name), frame });
 

@@ -7,7 +7,8 @@ import { marksRoot, type Location } from './locate.js';
 import { errorCode, isInside, realPath, statOf } from './paths.js';
 import { Stamp } from './stamp.js';
 
-const GUIDES_RESOLUTION = /^(?:[tj]sconfig.*\.json|package\.json|pnpm-workspace\.yaml|node_modules)$/;
+const GUIDES_RESOLUTION =
+  /^(?:[tj]sconfig.*\.json|(?:package|opencode|plugin|hooks|settings(?:\.local)?)\.json|pnpm-workspace\.yaml|node_modules)$/;
 /** A virtual environment has one of these, whatever it is called. */
 const MARKS_ENVIRONMENT = new Set(['pyvenv.cfg', 'conda-meta']);
 

@@ -4,7 +4,8 @@ import path from 'node:path';
 import { decodeText, relativeInside, type Policy } from '@subagent-doctrine/policy';
 import { DECLARATION_FILE } from '../languages/javascript/extensions.js';
 import { kindOf, type SourceKind } from '../languages/kinds.js';
-import { isCommandFile, liesIn } from '../languages/markdown/commands.js';
+import { isAgentFile } from '../languages/markdown/agent-paths.js';
+import { isCommandFile } from '../languages/markdown/commands.js';
 import { enterFolder, foldersAbove, isGitIgnored, type Gitignore } from './gitignore.js';
 import { displayPath, isInside, statOf } from './paths.js';
 
@@ -15,7 +16,7 @@ const WHAT_IS_READ = 'JavaScript, TypeScript, Python, a shell script, an agent f
 /** Languages that could start a subagent or write memory, and that are not read. */
 const OTHER_SOURCE_FILE =
   /\.(?:vue|svelte|astro|coffee|ipynb|zsh|fish|ps1|bat|cmd|rb|php|pl|lua|go|rs|java|kt|scala|cs|swift|dart|exs?|c|cc|cpp|zig)$/;
-const TEST_FILE = /\.(?:test|spec)\.|^(?:test_.*|.*_test|conftest)\.py$/;
+const TEST_FILE = /\.(?:test|spec)(?:-d)?\.|^(?:test_.*|.*_test|conftest)\.py$/;
 const TEST_FOLDERS = new Set(['test', 'tests', '__tests__', '__mocks__']);
 const TOOL_FILES = new Set(['node_modules', '.git', '.hg', '.svn', '.yarn', '.pnp.cjs', '.pnp.loader.mjs']);
 /** Where Python keeps installed packages. */
@@ -93,7 +94,7 @@ export class Filter {
 
 function isRead(file: string): boolean {
   const kind = kindOnDisk(file);
-  return kind === 'markdown' ? liesIn('agents', file) || isCommandFile(file) : kind !== undefined;
+  return kind === 'markdown' ? isAgentFile(file) || isCommandFile(file) : kind !== undefined;
 }
 
 export const kindOnDisk = (file: string): SourceKind | undefined => kindOf(file, () => startOf(file));

@@ -66,11 +66,11 @@ export function buildExpression(b: Builder, node: ES.Node, name: string): Expr {
       return buildLogical(b, node);
     case 'ConditionalExpression': {
       const test = b.expression(node.test);
-      return b.operation(node, '?:', [
-        test,
-        when(b, test, true, node.consequent),
-        when(b, test, false, node.alternate),
-      ]);
+      const tails: Tail[] = [];
+      const arms = [when(b, test, true, node.consequent, tails), when(b, test, false, node.alternate, tails)];
+      // A call in an arm may be a guard.
+      if (tails.some((tail) => tail?.kind === 'call')) b.join(tails);
+      return b.operation(node, '?:', [test, ...arms]);
     }
     case 'UnaryExpression':
       if (node.operator !== 'delete') return b.operation(node, node.operator, [b.expression(node.argument)]);
@@ -153,9 +153,11 @@ function buildLogical(b: Builder, node: ES.LogicalExpression): Expr {
   return b.operation(node, node.operator, [left, right]);
 }
 
-function when(b: Builder, test: Expr | undefined, holds: boolean, node: ES.Node): Expr {
+type Tail = ReturnType<Builder['branch']>;
+
+function when(b: Builder, test: Expr | undefined, holds: boolean, node: ES.Node, tails: Tail[] = []): Expr {
   let value!: Expr;
-  b.branch(node.end, test ? b.test(test, holds) : b.at.path, () => (value = b.expression(node)));
+  tails.push(b.branch(node.end, test ? b.test(test, holds) : b.at.path, () => (value = b.expression(node))));
   return value;
 }
 

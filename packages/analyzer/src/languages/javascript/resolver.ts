@@ -3,6 +3,7 @@ import path from 'node:path';
 import { relativeInside } from '@subagent-doctrine/policy';
 import { ResolverFactory } from 'oxc-resolver';
 import type { Resolution } from '../../ir/nodes.js';
+import { frameworkOf } from '../../models/frameworks/index.js';
 import { ADAPTERS, canonicalSpecifier, RUNTIME } from '../../models/spawners.js';
 import { cached } from '../../maps.js';
 import { displayPath, realPath } from '../../workspace/paths.js';
@@ -10,6 +11,7 @@ import { sourcesOf } from './build-output.js';
 import { ASSET_FILE, COMPONENT_EXTENSIONS, DECLARATION_FILE, EXTENSIONS, SOURCES_OF } from './extensions.js';
 import type { FileProblem } from './json-file.js';
 import { Packages, splitSpecifier } from './packages.js';
+import { Settings } from './settings.js';
 import { Tsconfigs } from './tsconfigs.js';
 
 /** What the resolver asks about the project's folder. */
@@ -36,6 +38,7 @@ const ASSET_QUERY = /\?(?:raw|url|inline)$/;
 
 /** Finds what an import leads to. What it learns stays true until files come or go, or a manifest changes. */
 export class Resolver {
+  readonly settings: Settings;
   readonly #known = new Map<string, Resolution>();
   readonly #packages: Packages;
   readonly #tsconfigs: Tsconfigs;
@@ -52,6 +55,7 @@ export class Resolver {
     private readonly files: ReadonlyMap<string, unknown>,
   ) {
     this.#realRoot = realPath(layout.root);
+    this.settings = new Settings(layout.root);
     this.#packages = new Packages(layout.root, () => [...files.keys(), ...layout.packageFiles()]);
     this.#tsconfigs = new Tsconfigs((folder, specifier) => {
       const { name = '', subpath = '' } = splitSpecifier(specifier) ?? {};
@@ -78,6 +82,8 @@ export class Resolver {
     if (path.isAbsolute(specifier)) return this.#firstOf([path.resolve(specifier)]) ?? MISSING;
     if (isBuiltin(specifier) || [RUNTIME, ADAPTERS].includes(canonicalSpecifier(specifier))) return PACKAGE;
 
+    if (this.#isFramework(folder, specifier)) return PACKAGE;
+
     const tsconfigs = this.#tsconfigs.governing(folder);
     const mapped = tsconfigs.map((tsconfig) => tsconfig.pathsFor(specifier));
     const conditions = tsconfigs.flatMap(({ settings }) => settings.customConditions?.value ?? []);
@@ -98,6 +104,13 @@ export class Resolver {
       );
     }
     return byTsconfig.kind === 'asset' ? (byPackage ?? byTsconfig) : byTsconfig;
+  }
+
+  /** A framework is known by its model, also in its own repository. Only its own files see into it. */
+  #isFramework(folder: string, specifier: string): boolean {
+    const name = frameworkOf({ module: specifier }) && splitSpecifier(specifier)?.name;
+    const found = name === undefined ? undefined : this.#packages.find(folder, name);
+    return found !== undefined && this.#packages.around(folder)[0]?.folder !== found.folder;
   }
 
   #relative(folder: string, target: string): Resolution {

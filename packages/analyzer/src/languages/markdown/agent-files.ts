@@ -1,103 +1,65 @@
-// Markdown agent files: front matter that lists the child's tools, then its prompt.
+// A Markdown agent file, as the call that declares its agent to its host: `agentFile({ ...frontMatter, prompt })`.
 import path from 'node:path';
-import { holdsTokenShape, readFrontMatter, type Config, type FrontMatter } from '@subagent-doctrine/policy';
-import { Lines } from '../../lines.js';
-import { isAgentTool } from '../../models/frameworks.js';
-import type { FileError, Finding, Spawn } from '../../report.js';
-import type { DepthKey } from '../../effects/depth-key.js';
-import { spawningToolText } from '../../rules/no-nested-spawn.js';
-import { problemWith } from '../../rules/valid-subagent-depth.js';
+import { readFrontMatter, type FrontMatter } from '@subagent-doctrine/policy';
+import { Builder } from '../../ir/builder.js';
+import type { Extraction } from '../../ir/language.js';
+import type { Expr, Span } from '../../ir/nodes.js';
+import { javascript } from '../javascript/index.js';
+import { IN_CLAUDE_PROJECT, IN_OPENCODE } from './agent-paths.js';
 
-export interface AgentFile {
-  findings: Finding[];
-  spawns: Spawn[];
-  errors: FileError[];
-}
+const CLAUDE = { module: '@anthropic-ai/claude-code', fields: ['name', 'tools', 'disallowedTools'] };
+const OPENCODE = { module: '@opencode-ai/sdk', fields: ['name', 'mode', 'disable', 'tools', 'permission'] };
 
-interface Fields {
-  name?: string;
-  tools?: string[];
-  denied?: string[];
-}
-
-export function judgeAgentFile(file: string, text: string, { depth }: Config, depthKey: DepthKey): AgentFile {
-  const unreadable = (message: string): AgentFile => ({
-    findings: [],
-    spawns: [],
-    errors: [{ file, line: 1, message }],
-  });
+export function extractAgentFile(name: string, text: string): Extraction {
+  const builder = new Builder(name, text, javascript);
+  const { file } = builder;
+  const unreadable = (message: string): Extraction => ({ file, error: { offset: 0, message } });
   const matter = readFrontMatter(text);
   if (!matter && text.includes('\0'))
     return unreadable('holds NUL bytes, as UTF-16 with no BOM does. Save it as UTF-8');
   // A README among the agents has no front matter at all.
-  if (!matter) return { findings: [], spawns: [], errors: [] };
+  if (!matter) return { file };
   if (matter.bodyStart === undefined) return unreadable('has front matter with no closing "---"');
-  let fields: Fields;
+  const host = IN_OPENCODE.test(name) ? OPENCODE : CLAUDE;
+  let fields: Record<string, unknown>;
   try {
-    fields = fieldsOf(matter);
+    fields = fieldsOf(matter, host.fields);
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     return unreadable(`has front matter that does not parse: ${error.message}`);
   }
+  // To Claude Code a project's file with no name is a note. A plugin's takes its file's name.
+  if (fields.name === undefined && IN_CLAUDE_PROJECT.test(name)) return { file };
 
-  const name = fields.name ?? path.basename(file, '.md');
-  const child = `The agent "${name}"`;
+  const [own = path.basename(name, '.md')] = [fields.name].flat().filter((each) => typeof each === 'string');
   const firstLine = /^.*/.exec(text.slice(matter.start, matter.end))?.[0] ?? '';
-  const place = new Lines(text).placeOf(file, matter.start, matter.start + firstLine.length);
-  const findings: Finding[] = [];
-  const report = (rule: Finding['rule'], problem: string, advice: string): void =>
-    void findings.push({ ...place, rule, problem, advice, chain: [], sites: [], within: name });
+  const at = { start: matter.start, end: matter.start + firstLine.length };
+  const definition = build(builder, at, { ...fields, name: own, prompt: text.slice(matter.bodyStart) });
+  builder.call(at, builder.member(at, builder.import(at, host.module), 'agentFile'), [definition]);
+  file.top.name = own;
+  return { file };
+}
 
-  const body = text.slice(matter.bodyStart);
-  const given = depthKey.valuesIn(body);
-  const advice = `Put the line "${depth.key}: ${depth.orchestrator + 1}" in its prompt, below the front matter.`;
-  if (given.length === 0)
-    report('require-subagent-depth', `${child} is declared without ${depth.key}, so it cannot know its level.`, advice);
-  const parents = [{ level: depth.orchestrator, isAnnounced: false }];
-  const wrong = given
-    .slice(0, 1)
-    .map((literal) =>
-      /^[\w.-]+$/.test(literal) ? problemWith({ literal: literal.replace(/\.$/, '') }, parents, depth) : undefined,
-    )
-    .find(Boolean);
-  if (wrong !== undefined && depth.limit > depth.orchestrator) report('valid-subagent-depth', wrong, advice);
+/** Tools come as a list, as a record, or as one line such as "Read, Agent(a, b)". */
+function fieldsOf(matter: FrontMatter, names: string[]): Record<string, unknown> {
+  const entries = names.map((name): [string, unknown] => {
+    const value = matter.value(name);
+    return [
+      name,
+      /tools$/i.test(name) && typeof value === 'string' ? (value.match(/[^\s,(]+(?:\([^)]*\))?/g) ?? []) : value,
+    ];
+  });
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
 
-  const isInherited = fields.tools === undefined || fields.tools.includes('*');
-  const tool = isInherited ? 'Agent' : fields.tools?.find(isAgentTool);
-  if (depth.limit === depth.orchestrator) {
-    report(
-      'no-nested-spawn',
-      `${child} is a subagent, but depth.limit is ${depth.limit}, which forbids every spawn.`,
-      'Remove it, or raise depth.limit.',
+function build(builder: Builder, at: Span, value: unknown): Expr {
+  if (Array.isArray(value))
+    return builder.array(
+      at,
+      value.map((item) => build(builder, at, item)),
     );
-  } else if (tool !== undefined && !fields.denied?.some(isAgentTool) && depth.limit === depth.orchestrator + 1) {
-    const wording = spawningToolText(child, { name: tool, isInherited }, depth.limit);
-    report('no-nested-spawn', wording.problem, wording.advice);
-  }
-  if (holdsTokenShape(body))
-    report('no-context-leak', `${child} has a credential (a token) in its prompt.`, 'Leave it out.');
-
-  const depthState = given.length > 0 ? 'carried' : 'missing';
-  const spawn: Spawn = {
-    ...place,
-    route: 'agent-file',
-    levels: [depth.orchestrator],
-    depth: depthState,
-    name,
-    within: name,
-    wrapper: false,
-    reachedBy: [],
-    starts: [],
-  };
-  return { findings, spawns: [spawn], errors: [] };
-}
-
-function fieldsOf(matter: FrontMatter): Fields {
-  const [name] = [matter.field('name')].flat();
-  return { name, tools: toolsIn(matter.field('tools')), denied: toolsIn(matter.field('disallowedTools')) };
-}
-
-/** Tools come as a list, or as one line such as "Read, Agent(a, b)". */
-function toolsIn(value: string | string[] | undefined): string[] | undefined {
-  return typeof value === 'string' ? (value.match(/[^\s,(]+(?:\([^)]*\))?/g) ?? []) : value;
+  if (typeof value !== 'object' || value === null) return builder.literal(at, String(value));
+  const object = builder.object(at);
+  for (const [key, inner] of Object.entries(value)) builder.addEntry(object, key, build(builder, at, inner));
+  return object;
 }

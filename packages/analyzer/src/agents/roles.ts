@@ -1,0 +1,96 @@
+// What a spawn tells its child about itself, and which tools it keeps from it.
+import type { Context } from '../effects/context.js';
+import type { SpawnReading } from '../effects/spawn.js';
+import type { Expr, Fn } from '../ir/nodes.js';
+import type { Keeps } from '../models/frameworks/framework.js';
+import { DENY_LIST, PARENT_KEY, TOOL_LIST } from '../models/tools.js';
+import { knownIn } from '../values/operators.js';
+import { constant, isNullish, isText, type Value } from '../values/values.js';
+import { View } from '../values/view.js';
+
+/** One thing that a child is given: a constant, a number that each spawn raises, or its parent's id. */
+export interface Fact {
+  /** An option's key, "env.NAME", or a flag with its dashes. Empty for a bare argument. */
+  name: string;
+  kind: 'constant' | 'counter' | 'parent';
+  values: Value[];
+}
+
+export interface Role {
+  facts: Fact[];
+  /** The handlers of the tools that it does not hold. */
+  withheld: Fn[];
+  /** For a child that loads the project again, the methods whose callbacks it never runs. */
+  reloads?: { commands: RegExp | undefined };
+}
+
+export const NO_ROLE: Role = { facts: [], withheld: [] };
+
+/** `isFiltered` says whether the code that starts the child takes a tool out by its name. */
+export function roleOf(
+  context: Context,
+  reading: SpawnReading,
+  isFiltered: Keeps,
+  given = reading.payload.given,
+): Role {
+  const { ev, tools, graph } = context;
+  const { commands = [], reloads } = reading;
+  const facts = commands.flatMap(flagsIn);
+  const lists: View[] = [];
+  const read = (view: View, prefix: string, depth: number): void => {
+    for (const item of view.values.some(({ kind }) => kind === 'object') ? view.items() : []) {
+      if (item.key === undefined) continue;
+      facts.push(...factIn(context, prefix + item.key, item.values));
+      if (TOOL_LIST.test(item.key) || DENY_LIST.test(item.key)) lists.push(item);
+      else if (prefix === '' && depth > 0) read(item, item.key === 'env' ? 'env.' : '', depth - 1);
+    }
+  };
+  for (const { slot, role } of given) {
+    const view = new View(ev.assuming({ isQuick: role === 'text' }), [slot]);
+    if (role === 'process') read(view.get('env'), 'env.', 0);
+    else read(view, role === 'env' ? 'env.' : '', 1);
+    facts.push(...factIn(context, '', view.values).filter(({ kind }) => kind === 'counter'));
+  }
+  const isKept = (name: string): boolean =>
+    reloads?.keeps(name) !== false && lists.every((list) => keeps(list, name)) && !isFiltered(name);
+  const withheld = tools.handlers.filter((fn) => {
+    const names = graph.hot.has(fn) ? [...tools.namesOf(fn)] : [];
+    return names.length > 0 && !names.some(isKept);
+  });
+  return { facts, withheld, reloads: reloads && { commands: reloads.host?.commands } };
+}
+
+/** A deny list, a list of nothing but names, or a record that switches tools off. */
+function keeps(list: View, name: string): boolean {
+  const names = list.texts();
+  if (DENY_LIST.test(list.key ?? '')) return !names.includes(name);
+  const isNames = names.length > 0 && list.items().every(({ values }) => knownIn(values) !== undefined);
+  return isNames ? names.includes(name) || names.includes('*') : !list.get(name).is(false);
+}
+
+function factIn({ ev }: Context, name: string, given: Value[]): Fact[] {
+  const values = given.filter((value) => !isNullish(value));
+  const behind = values.flatMap((value) => (isText(value) ? [...ev.texts.valuesBehind([value.value])] : value));
+  const steps = behind.filter((value) => value.kind === 'unknown' && value.source && isStep(value.source.expr));
+  if (steps.length > 0) return [{ name, kind: 'counter', values: steps }];
+  if (knownIn(values)) return [{ name, kind: 'constant', values }];
+  return values.length > 0 && PARENT_KEY.test(name) ? [{ name, kind: 'parent', values: [constant('parent')] }] : [];
+}
+
+const isStep = (expr: Expr): boolean =>
+  expr.kind === 'operation' &&
+  expr.operator === '+' &&
+  expr.operands.some((each) => each.kind === 'literal' && each.value === 1);
+
+/** A flag is there, and to the program's own parser it is an option. */
+function flagsIn(words: string[]): Fact[] {
+  return words.flatMap((word, at) => {
+    const [, flag, attached] = /^--([a-z][\w-]*)(?:=(.*))?$/s.exec(word) ?? [];
+    if (flag === undefined) return [];
+    const next = words[at + 1];
+    const values = [constant(attached ?? (next === undefined || next.startsWith('-') ? true : next))];
+    const option = flag.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
+    const present: Fact = { name: `--${flag}`, kind: 'constant', values: [constant(true)] };
+    return knownIn(values) ? [present, { name: option, kind: 'constant', values }] : present;
+  });
+}
