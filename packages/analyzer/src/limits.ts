@@ -2,6 +2,9 @@
 
 export const MAX_FILE_BYTES = 5 * 1024 * 1024;
 
+/** Bytes of a file with no extension that are searched for its interpreter. */
+export const MAX_FIRST_LINE = 256;
+
 /** Expressions and statements inside each other. */
 export const MAX_NESTING = 500;
 

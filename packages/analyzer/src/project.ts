@@ -113,7 +113,9 @@ export class Project {
   #reworded(finding: Finding): Finding {
     const { rewordings } = this.#codebase.files.get(finding.file)?.language ?? {};
     if (!rewordings) return finding;
-    const reword = (text: string): string => rewordings.reduce((each, [from, to]) => each.replace(from, to), text);
+    const { env } = this.policy.config.depth;
+    const reword = (text: string): string =>
+      rewordings.reduce((each, [from, to]) => each.replace(from, to.replaceAll('VARIABLE', env)), text);
     const advice = reword(finding.advice);
     const repair = finding.repair && { kind: 'manual' as const, reason: advice };
     return { ...finding, problem: reword(finding.problem), advice, repair, repairAt: undefined };

@@ -34,7 +34,10 @@ export interface Language {
   bindsMethods?: boolean;
   /** Whether a file exports all that it names, and so what it imports too. */
   exportsEveryName?: boolean;
-  /** Messages speak of JavaScript. These replacements, in their order, make them speak of this language. */
+  /**
+   * Messages speak of JavaScript. These replacements, in their order, make them speak of this language.
+   * VARIABLE stands for the depth's variable.
+   */
   rewordings?: [RegExp, string][];
   /** The one name of a package. */
   moduleName(specifier: string): string;

@@ -6,6 +6,7 @@ import { DECLARATION_FILE } from '../languages/javascript/extensions.js';
 import { kindOf, type SourceKind } from '../languages/kinds.js';
 import { isAgentFile } from '../languages/markdown/agent-paths.js';
 import { isCommandFile } from '../languages/markdown/commands.js';
+import { MAX_FIRST_LINE } from '../limits.js';
 import { enterFolder, foldersAbove, isGitIgnored, type Gitignore } from './gitignore.js';
 import { displayPath, isInside, statOf } from './paths.js';
 
@@ -29,7 +30,6 @@ const PYTHON_FOLDERS = new Set([
   '.nox',
   '.eggs',
 ]);
-const FIRST_LINE_BYTES = 200;
 
 /** Decides which files and folders under a root belong to the project. */
 export class Filter {
@@ -103,7 +103,7 @@ function startOf(file: string): string {
   // Opening a pipe would wait for its writer.
   if (!statOf(file)?.isFile()) return '';
   try {
-    const [descriptor, bytes] = [fs.openSync(file, 'r'), Buffer.alloc(FIRST_LINE_BYTES)];
+    const [descriptor, bytes] = [fs.openSync(file, 'r'), Buffer.alloc(MAX_FIRST_LINE)];
     try {
       return decodeText(bytes.subarray(0, fs.readSync(descriptor, bytes)));
     } finally {

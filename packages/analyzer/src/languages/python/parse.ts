@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as AstGrep from '@ast-grep/napi';
+import { SourceError } from '../../ir/builder.js';
 
 /** Most projects have no Python, so the parser is loaded on first use. */
 let astGrep: typeof AstGrep | undefined;
@@ -57,13 +58,21 @@ export class Node {
 
 const wrap = (nodes: AstGrep.SgNode[]): Node[] => nodes.map((node) => new Node(node));
 
-export function parsePython(text: string): Node {
-  if (!astGrep) {
-    const require = createRequire(import.meta.url);
+function loadParser(): typeof AstGrep {
+  const require = createRequire(import.meta.url);
+  try {
     const loaded = require('@ast-grep/napi') as typeof AstGrep;
     loaded.registerDynamicLanguage({ python: require('@ast-grep/lang-python') as AstGrep.DynamicLangRegistrations[0] });
-    astGrep = loaded;
+    return loaded;
+  } catch (error) {
+    // It is prebuilt for the common platforms only.
+    const [cause] = (error as Error).message.split('\n');
+    throw new SourceError(`cannot be read, because the Python parser does not load: ${cause}`, 0);
   }
+}
+
+export function parsePython(text: string): Node {
+  astGrep ??= loadParser();
   // Python ends a line at a lone CR too.
   return new Node(astGrep.parse('python', text.replace(/\r(?!\n)/g, '\n')).root());
 }

@@ -74,9 +74,9 @@ const shell: Language = {
   exportsEveryName: true,
   rewordings: [
     [/\(\) starts a subagent/, ' starts a subagent'],
-    [/^Start it with env.*/, 'Put SUBAGENT_DEPTH=$$(($${SUBAGENT_DEPTH:-1} + 1)) before the command.'],
+    [/^Start it with env.*/, 'Put VARIABLE=$$(($${VARIABLE:-1} + 1)) before the command.'],
     [/^Use subagentEnv.*/, 'Start it with env -i, and name the variables that it needs.'],
-    [/^Use nextDepth\(\)/, 'Use $$(($${SUBAGENT_DEPTH:-1} + 1))'],
+    [/^Use nextDepth\(\)/, 'Use $$(($${VARIABLE:-1} + 1))'],
     [/, or call announceFanOut.*/, '.'],
   ],
   moduleName: (specifier) => specifier,
