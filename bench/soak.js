@@ -56,15 +56,16 @@ async function orchestrate(name, count, seed) {
     peak = Math.max(peak, running);
   });
   for (let first = 0; first < count; first += BATCH) {
+    const kept = [];
     const batch = Array.from({ length: Math.min(BATCH, count - first) }, async (_, index) => {
       const { status, ignoredWrites } = await startSubagent(random);
-      for (const { keptAt } of ignoredWrites)
-        if (keptAt) fs.rmSync(path.dirname(keptAt), { recursive: true, force: true });
+      kept.push(...ignoredWrites.flatMap(({ keptAt }) => keptAt ?? []));
       const line = `${name} ${first + index}`;
       await updateMemory('MEMORY.md', (text) => `${text}${line}\n`);
       say({ line, status });
     });
     await Promise.all(batch);
+    for (const copy of kept) fs.rmSync(copy, { force: true });
     globalThis.gc();
     say({ heap: process.memoryUsage().heapUsed / 2 ** 20, peak });
   }
@@ -106,7 +107,8 @@ async function soak(count, seed) {
     victim.child.kill('SIGKILL');
     await Promise.all([victim.closed, sleep(5000)]);
   }
-  await steady.closed;
+  const [status] = await steady.closed;
+  if (status !== 0) throw new Error(`The orchestrator failed. Its project is in ${cwd}`);
 
   const lines = fs.readFileSync(path.join(cwd, 'MEMORY.md'), 'utf8').split('\n').slice(0, -1);
   const written = new Set(lines);

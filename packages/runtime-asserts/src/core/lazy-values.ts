@@ -44,6 +44,8 @@ export function keepLevel<T>(value: T, frame: Frame): T {
   }
   if (has('pipeTo') && isIterable) {
     replace(target, ['cancel'], inFrame);
+    // Node's own readers, such as Readable.fromWeb(), call no method at all.
+    replace(stateOf(stateOf(value).controller), ['pullAlgorithm'], inFrame);
     // These read without any method of the stream's, so they get a stream that reads through them.
     for (const name of ['pipeTo', 'pipeThrough', 'tee']) {
       define(target, name, (...args) => {
@@ -67,6 +69,12 @@ function keepListenerLevels(stream: EventEmitter, frame: Frame): void {
       runInFrame(owners.get(each.listener ?? each) ?? frame, () => each.apply(stream, args));
     return true;
   });
+}
+
+/** Where Node keeps a web stream's parts. Empty where it does not. */
+function stateOf(object: object = {}): { controller?: object } {
+  const key = Object.getOwnPropertySymbols(object).find(({ description }) => description === 'kState');
+  return key ? (Reflect.get(object, key) as object) : {};
 }
 
 function atCallersLevel(argument: unknown): unknown {
