@@ -65,6 +65,8 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20',
   format: 'cjs',
+  // Exports are getters otherwise, and the guard calls across parts at every write.
+  footer: { js: 'if (module.exports.__esModule) module.exports = { ...module.exports, __esModule: true };' },
   // write-file-atomic salts its drafts' names with __filename, which an ES module lacks.
   define: { 'module.require': 'require', __filename: '""' },
   // jsonc-parser's default build cannot be bundled.

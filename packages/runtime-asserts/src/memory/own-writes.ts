@@ -22,14 +22,14 @@ export function forgetDescriptor(descriptor: number): void {
 /** Returns what to do once the call has ended. An ordinary file is told by its name alone, to keep this cheap. */
 export function excuseOwnWrite({ targets = FIRST, reach }: Operation, args: unknown[]): (() => void)[] {
   const afterwards = [];
+  const isTree = reach === 'tree' && isFolder(args[0]);
   for (const index of targets) {
     const name = pathText(args[index]);
     const file = name === undefined ? undefined : underPhysicalRoot(path.resolve(name));
     const memory = file === undefined ? openMemory(args[index]) : memoryNamed(file);
-    const isTree = () => reach === 'tree' && isFolder(args[0]);
-    if (memory !== undefined) afterwards.push(excuseWrite(memory, reach === 'tree' && !isTree() ? 'entry' : reach));
+    if (memory !== undefined) afterwards.push(excuseWrite(memory, reach === 'tree' && !isTree ? 'entry' : reach));
     else if (file === undefined) continue;
-    else if (reach === 'tree' && mayHoldMemory(file) && isTree()) afterwards.push(excuseWrite(file, reach));
+    else if (isTree && mayHoldMemory(file)) afterwards.push(excuseWrite(file, reach));
     else noteOtherWrite(file);
   }
   return afterwards;
