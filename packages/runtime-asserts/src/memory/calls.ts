@@ -2,7 +2,7 @@
 import { unguarded } from '../core/bypass.js';
 import { currentFrame, mayWriteMemory } from '../core/scope.js';
 import { Attempt, Tolerated } from './attempt.js';
-import { appendInstead, forgetDiverted, memoryMeantBy } from './descriptors.js';
+import { appendInstead, forgetDiverted, isDiverted, memoryMeantBy } from './descriptors.js';
 import type { AnyFunction, Form, FsFunction } from './functions.js';
 import { forgetInventory } from './inventory.js';
 import { FS_OPERATIONS } from './operations.js';
@@ -21,19 +21,28 @@ export function judge(original: AnyFunction, name: FsFunction, form: Form): (arg
   const run = (args: unknown[]) => (name === 'cp' ? original(...args) : unguarded(() => original(...args)));
 
   function ownWrite(args: unknown[]): unknown {
+    if (isDiverted(args[0])) return ownWriteThroughCopy(args);
+    if (form === 'sync' && !isWatching()) {
+      forgetInventory();
+      return run(args);
+    }
+    const afterwards = unguarded(() => excuseOwnWrite(operation, args));
+    return style.call(run, args, afterwards.length > 0 ? ending(afterwards) : undefined);
+  }
+
+  function ownWriteThroughCopy(args: unknown[]): unknown {
     const afterwards: Step[] = [];
     try {
       const meant = memoryMeantBy(args[0]);
       if (meant !== undefined) {
         afterwards.push(unguarded(() => excuseWrite(meant, 'file')));
         afterwards.push(unguarded(() => appendInstead(name, args, meant)));
-      } else if (form === 'sync' && !isWatching()) forgetInventory();
-      else afterwards.push(...unguarded(() => excuseOwnWrite(operation, args)));
+      }
     } catch (error) {
       ending(afterwards)();
       return style.fail(args, error as Error);
     }
-    return style.call(run, args, afterwards.length > 0 ? ending(afterwards) : undefined);
+    return afterwards.length > 0 ? style.call(run, args, ending(afterwards)) : ownWrite(args);
   }
 
   function foreignWrite(args: unknown[], attempt: Attempt): unknown {

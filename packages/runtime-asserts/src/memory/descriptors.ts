@@ -33,14 +33,18 @@ export function noteDiverted(opened: unknown, file: string, flag: unknown): void
   diverted.set(descriptor, { file, appends, inode: fs.fstatSync(descriptor).ino });
 }
 
-/** For a descriptor that has been closed or opened anew. */
+/** For a descriptor that has been closed. */
 export function forgetDiverted(descriptor: number): void {
   diverted.delete(descriptor);
 }
 
+export function isDiverted(target: unknown): boolean {
+  return diverted.size > 0 && diverted.has(descriptorOf(target) ?? -1);
+}
+
 /** The file that the orchestrator means when she writes to `target`. Throws when her write cannot land there. */
 export function memoryMeantBy(target: unknown): string | undefined {
-  const descriptor = diverted.size === 0 ? undefined : descriptorOf(target);
+  const descriptor = descriptorOf(target);
   const known = descriptor === undefined ? undefined : diverted.get(descriptor);
   if (descriptor === undefined || !known) return undefined;
   if (fstat(descriptor)?.ino !== known.inode) return void diverted.delete(descriptor);

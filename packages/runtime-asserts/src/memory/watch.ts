@@ -94,8 +94,8 @@ function accept(file: string, entry: fs.Stats | undefined): void {
   if (!entry) return void baseline.delete(file);
   const stats = followed(file, entry);
   const signature = signatureOf(stats);
-  const folder = path.dirname(file);
-  if (!baseline.has(file) && !baseline.has(folder)) {
+  if (!baseline.has(file) && !baseline.has(path.dirname(file))) {
+    const folder = path.dirname(file);
     if (layout().isCanonical(folder)) accept(folder, lstat(folder));
     else addHolderOf(file);
   }
