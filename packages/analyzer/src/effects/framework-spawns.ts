@@ -63,7 +63,9 @@ export class FrameworkSpawns {
       externals.some(({ module, name }) => module === ADAPTERS && name === 'withDoctrine'),
     );
     const adapted = adapterCalls.flatMap((each) => this.#argumentsOf(each));
-    this.#managed = toolsIn(ev, adapted);
+    // Around an agent's options, an adapter holds the declared children and not the agent's tools.
+    const isTool = (value: Value): boolean => value.kind !== 'object' || handlersOf(ev, [value]).length > 0;
+    this.#managed = toolsIn(ev, adapted.filter(isTool));
     this.#children = new Set([
       ...context.entries,
       ...context.spawners.flatMap(({ symbol }) => symbol?.functions ?? []),
