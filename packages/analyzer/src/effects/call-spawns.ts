@@ -34,7 +34,8 @@ const openAmong = (values: Value[]): Open[] => values.filter((value) => value.ki
 export function runtimeReader(context: Context, { call }: Invocation, name: string): Reader<SpawnReading> {
   const { ev } = context;
   return (frame, top) => {
-    const [task, child] = [0, 1].map((position) => itemAt(ev, slotsOf(call.args, frame), position));
+    const [first, second] = [0, 1].map((position) => itemAt(ev, slotsOf(call.args, frame), position));
+    const [task, child] = name === 'withNextDepth' ? [undefined, first] : [first, second];
     const payload = new Payload(context, top);
     payload.add(task, 'text', ['signal']);
     payload.claims = true;

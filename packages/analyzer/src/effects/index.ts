@@ -12,6 +12,7 @@ import type { SpawnReading, SpawnSite } from './spawn.js';
 import { descendants, summarise, type Summary } from './summaries.js';
 import { HandlerRoutes } from './runs.js';
 import { Uses } from './uses.js';
+import { mergeWrapped, wrappingOf } from './wrapped.js';
 import { findWrites, type Writes } from './writes.js';
 
 export interface Sites {
@@ -39,8 +40,13 @@ export function findSites(context: Context): Sites {
   const called = findSpawns(context, invocations, new Set(runs.map(({ invocation }) => invocation)));
   for (const worker of [...calling('', 'Worker'), ...calling('worker_threads', 'Worker')])
     launchWorker(context, worker);
-  const { sites, ownRuns } = new FrameworkSpawns(context, uses, packaged, called);
-  const spawns = [...called, ...sites];
+  const { sites, ownRuns } = new FrameworkSpawns(
+    context,
+    uses,
+    packaged,
+    called.filter((site) => !wrappingOf(site)),
+  );
+  const spawns = mergeWrapped([...called, ...sites]);
   for (const { root } of spawns) {
     wanted.hot.add(root.activation.fn);
     for (const { payload } of descendants(root).map(({ reading }) => reading))

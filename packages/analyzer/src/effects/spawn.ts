@@ -36,6 +36,8 @@ export interface SpawnReading extends Reading {
   repair: Repair;
   /** The runtime or an adapter supplies the depth, whatever the payload holds. */
   isManaged?: boolean;
+  /** Its call stands in `withNextDepth()`. */
+  isWrapped?: boolean;
 }
 
 export interface SpawnSite {

@@ -43,4 +43,4 @@ export function canonicalSpecifier(specifier: string): string {
   return specifier.replace(/^(?:node|npm):/, '').replace(/(?<=.)@[\^~]?\d[^/]*/, '');
 }
 
-export const RUNTIME_SPAWNERS = ['runSubagent', 'dispatchSubagent'];
+export const RUNTIME_SPAWNERS = ['runSubagent', 'dispatchSubagent', 'withNextDepth'];

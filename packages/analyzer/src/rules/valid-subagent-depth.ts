@@ -32,6 +32,8 @@ export function validSubagentDepth(model: Model): Violation[] {
         const depths = depthsOf(model, carrier);
         if (depths.length === 0) return [];
         settled.push(carrier.source);
+        // Inside withNextDepth() the current level is the child's.
+        if (node.reading.isWrapped && depths.some((depth) => 'atLevel' in depth)) return [];
         // Code that picks among literals may well pick the right one for its level.
         const problem = depths
           .map((depth) => problemWith(depth, depths.length > 1 ? [] : parents, config.depth))
