@@ -77,11 +77,14 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 try {
   fs.writeFileSync(meter, "process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())));");
-  const runs = { check: [], fix: [] };
+  const runs = { check: [], fix: [], 'fix --no-type-check': [] };
   for (let round = 0; round < rounds; round++) {
     generate();
     runs.check.push(measure(['check'], /require-subagent-depth/));
-    runs.fix.push(measure(['fix', '--force'], new RegExp(`^Changed ${SITES} sites`)));
+    for (const command of ['fix', 'fix --no-type-check']) {
+      generate();
+      runs[command].push(measure([...command.split(' '), '--force'], new RegExp(`^Changed ${SITES} sites`)));
+    }
   }
   const rows = Object.entries(runs).map(([command, all]) => [
     command,
@@ -89,7 +92,8 @@ try {
   ]);
   const table = Object.fromEntries(rows);
   console.table(table);
-  console.log(`fix takes ${(table.fix.seconds / table.check.seconds).toFixed(2)} times as long as check.`);
+  for (const [command, { seconds }] of rows.slice(1))
+    console.log(`${command} takes ${(seconds / table.check.seconds).toFixed(2)} times as long as check.`);
 } finally {
   fs.rmSync(folder, { recursive: true });
 }

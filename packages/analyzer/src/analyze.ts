@@ -8,7 +8,8 @@ import { placeOf } from './ir/places.js';
 import { functionAround, functionName } from './ir/queries.js';
 import { mapOf } from './map.js';
 import { cached } from './maps.js';
-import type { Analysis, Finding } from './report.js';
+import type { Analysis, Binding, Finding } from './report.js';
+import { bindingsOf } from './rules/binding.js';
 import { boundedFanOut } from './rules/bounded-fan-out.js';
 import { noCanonicalMemoryWrite } from './rules/no-canonical-memory-write.js';
 import { noContextLeak } from './rules/no-context-leak.js';
@@ -28,6 +29,7 @@ const RULES: Rules = {
 export interface Verdict extends Pick<Analysis, 'findings' | 'unresolved'> {
   /** An editor needs no map, so it is made on request. */
   map: () => ReturnType<typeof mapOf>;
+  bindings: () => Binding[];
 }
 
 export function analyze(policy: Policy, codebase: Codebase): Verdict {
@@ -44,7 +46,7 @@ export function analyze(policy: Policy, codebase: Codebase): Verdict {
     ...[...places.values()].map(({ at, reason }) => ({ ...placeOf(at), reason })),
     ...unmatched.map((spec) => ({ ...inConfig, reason: `The config names "${spec}", which matches nothing.` })),
   ];
-  return { findings, unresolved, map: () => mapOf(model) };
+  return { findings, unresolved, map: () => mapOf(model), bindings: () => bindingsOf(model) };
 }
 
 const keyOf = ({ file, start, end }: Located): string => `${file.name}:${start}:${end}`;

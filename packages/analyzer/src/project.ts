@@ -1,4 +1,4 @@
-import type { Policy } from '@subagent-doctrine/policy';
+import { lazy, type Policy } from '@subagent-doctrine/policy';
 import { analyze } from './analyze.js';
 import { Codebase } from './graph/codebase.js';
 import type { Extraction } from './ir/language.js';
@@ -9,7 +9,7 @@ import { kindOf } from './languages/kinds.js';
 import { extractAgentFile } from './languages/markdown/agent-files.js';
 import { isCommandFile } from './languages/markdown/commands.js';
 import { Scripts } from './languages/scripts.js';
-import type { Analysis, FileError, Finding } from './report.js';
+import type { Analysis, Binding, FileError, Finding } from './report.js';
 
 /** A set of files that are analysed together. It reads no source from disk. */
 export class Project {
@@ -17,6 +17,7 @@ export class Project {
   readonly #scripts: Scripts;
   readonly #errors = new Map<string, FileError>();
   #analysis: Analysis | undefined;
+  #bindings: (() => Binding[]) | undefined;
 
   constructor(
     readonly policy: Policy,
@@ -74,11 +75,19 @@ export class Project {
     this.#codebase.forgetResolutions();
   }
 
+  /** How much of each spawn the runtime holds, for `fix`. */
+  bindings(): Binding[] {
+    this.analyze();
+    return this.#bindings?.() ?? [];
+  }
+
   /** The same object until something changes. */
   analyze(): Analysis {
     if (this.#analysis) return this.#analysis;
     for (const extraction of this.#scripts.extractions()) this.#add(extraction);
+    this.#bindings = undefined;
     const code = analyze(this.policy, this.#codebase);
+    this.#bindings = lazy(code.bindings);
     // An old script that no subagent leads to breaks no gate. One that a subagent does lead to is unresolved.
     const reached = new Set(code.unresolved.map(({ file }) => file));
     const isWarning = ({ file }: FileError): boolean => this.isScript(file) && !reached.has(file);

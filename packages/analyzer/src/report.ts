@@ -61,6 +61,8 @@ export type Repair =
       given: 'nothing' | 'callback' | 'options' | 'env';
       /** Whether the spawn already claims its leaf from the runtime. */
       isClaimed?: boolean;
+      /** It starts an agent CLI, whose model reads no environment. */
+      isAgentCli?: boolean;
     }
   /** The reported value is a wrong literal: a number, a string of digits, or text that holds "key: N". */
   | { kind: 'value' }
@@ -68,12 +70,29 @@ export type Repair =
   | { kind: 'allow-all' }
   /** The reported call or definition belongs to an agent framework. */
   | { kind: 'framework'; framework: string; form: 'run' | 'definition' | 'as-tool'; carriers: Carrier[] }
+  /** The call goes inside `withNextDepth()`, and `carrier` passes on the level that this gives. */
+  | { kind: 'wrap'; carrier?: Repair }
+  /** Another call claims the spawn, so `carrier` only states the level. */
+  | { kind: 'unclaimed'; carrier: Repair }
   | { kind: 'manual'; reason: string };
+
+/** How much of one site's spawn the runtime holds. */
+export interface Binding extends Place {
+  /**
+   * "child": the child runs at its level. "spawn": it is counted, and runs out of reach. "inner": the call leads to
+   * another site, which answers for it.
+   */
+  holds: 'child' | 'spawn' | 'inner' | 'nothing';
+  /** The call that runs the child in this process, where `withNextDepth()` would hold it. */
+  wrapAt?: Place;
+  /** Why no edit would. */
+  obstacle?: string;
+}
 
 /** A place where a framework takes the depth. For a definition, argument 0 is the definition's own object. */
 export type Carrier =
-  /** A line in the text at `path` in that argument. With `creates`, the text may be absent. */
-  | { kind: 'text'; argument: number; path: string[]; creates: boolean }
+  /** A line in the text at `path` in that argument. With `creates`, the text may be absent. The framework ignores it beside the key `losesTo`. */
+  | { kind: 'text'; argument: number; path: string[]; creates: boolean; losesTo?: string }
   /** The key in the object `name`. One that `isCopied` by the framework may be replaced by a copy. `below` gives the major versions that lack it. */
   | { kind: 'context'; argument: number; name: string; isCopied?: boolean; below?: Record<string, number> }
   /** `withDoctrine()` around the call, or around what lies at `path` in its first argument. */

@@ -43,6 +43,9 @@ test('the summary says what changed, what was left and what comes next', async (
   expect(stdout).toMatch(
     /imports: @subagent-doctrine\/runtime-asserts\n.*docs\/install\.md.*\n.*--require .*\/register\n[^]*--strip-credentials/,
   );
+  expect(stdout).toMatch(
+    /Bound now:\n {2}2 sites: .* at its level\.\n {2}1 site: .* runs elsewhere.*\n\nNot bound, 2 sites:\n {2}Its arguments.*\n {4}a\.js:5\n[^]*"enforce": false/,
+  );
   expect(stdout).not.toContain('npm install');
 });
 

@@ -29,7 +29,7 @@ export async function rewriteUntilItCompiles(given: Scope, steps: FindTasks[], c
     }
     const placed = blamed.filter(({ causes }) => causes);
     for (const { error, causes } of (placed.length > 0 ? placed : blamed).toReversed()) {
-      const inFile = rewrite.applied.filter(({ task }) => task.at.file === error.file);
+      const inFile = rewrite.applied.filter(({ file }) => file === error.file);
       for (const { key } of causes ?? (inFile.length > 0 ? inFile : rewrite.applied))
         dropped.set(key, `Its edit would not compile. ${error.message}`);
     }
@@ -47,7 +47,7 @@ function filesAtRisk({ retyped }: Rewrite, { revisions, workspace }: Scope): str
 
 /** The sites in the smallest piece of code around an error that has any. */
 function causesOf({ file, spans }: AddedError, applied: Attempt[]): Attempt[] | undefined {
-  const own = applied.filter(({ task }) => task.at.file === file);
+  const own = applied.filter((attempt) => attempt.file === file);
   const near = spans.map((span) => own.filter(({ start, end }) => start <= span.end && span.start <= end));
   // An import that is all new serves every site of its file.
   const isInNewStatement = spans.every(({ start, end }) => start === end);

@@ -1,6 +1,6 @@
 // What must be known about a callee's types before its call can be edited.
 import path from 'node:path';
-import { importedCallee, type Source } from '@subagent-doctrine/edits';
+import { carrierOf, importedCallee, type Source } from '@subagent-doctrine/edits';
 import type { Config } from '@subagent-doctrine/policy';
 import type { Task } from './sites.js';
 import { findTsconfig, isTypeChecked } from './tsconfig.js';
@@ -42,9 +42,10 @@ export function questionsFor(tasks: Task[], sourceOf: (file: string) => Source, 
 }
 
 function slotOf(
-  { repair, isWrapperCall }: Task,
+  { repair: whole, isWrapperCall }: Task,
   { depth }: Config,
 ): Pick<Question, 'argument' | 'path' | 'value'> | undefined {
+  const repair = carrierOf(whole);
   if (repair.kind === 'options')
     return { argument: repair.argument, path: [...repair.path, repair.key ?? depth.key], value: 'depth' };
   if (repair.kind === 'positional') return { argument: repair.argument, path: [], value: 'depth' };

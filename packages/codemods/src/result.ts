@@ -40,6 +40,12 @@ export interface RetrofitResult {
   changes: FileChange[];
   /** Sites that need an edit and did not get one. */
   left: Remark[];
+  /** The sites whose children the runtime holds to their level. */
+  bound: Remark[];
+  /** Those whose spawns it counts and refuses, and whose children run out of its reach, as in Cowork. */
+  counted: Remark[];
+  /** The other sites, each with the reason. */
+  unbound: Remark[];
   /** Spawns that cannot be seen into, and so may or may not carry the depth. */
   unresolved: Remark[];
   /** Other places that the analysis cannot follow, such as a computed command, which may hide a spawn. */

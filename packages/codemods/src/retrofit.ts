@@ -5,6 +5,7 @@ import {
   isInside,
   Lines,
   realPath,
+  type Binding,
   type Inspection,
   type Place,
 } from '@subagent-doctrine/analyzer';
@@ -16,9 +17,11 @@ import { diffOf, patchOf } from './patches.js';
 import type { FileChange, Remark, RetrofitOptions, RetrofitResult } from './result.js';
 import { Revisions } from './revisions.js';
 import type { Scope } from './scope.js';
-import { credentialTasks, depthTasks, findingsIn, isDecision } from './sites.js';
+import { credentialTasks, depthTasks, findingsIn, isDecision, placeKey, wrapTasks } from './sites.js';
 
 type Outcome = Omit<RetrofitResult, 'preload'>;
+
+const UNSEEN = 'Its depth does not come from the runtime.';
 
 /**
  * Gives every spawn under the paths a depth that the runtime computes.
@@ -46,6 +49,9 @@ export async function retrofit(options: RetrofitOptions = {}): Promise<RetrofitR
   return {
     changes: changes.filter(({ file }) => !unwritten.some((error) => error.file === file)),
     left: joined((outcome) => outcome.left),
+    bound: joined((outcome) => outcome.bound),
+    counted: joined((outcome) => outcome.counted),
+    unbound: joined((outcome) => outcome.unbound),
     unresolved: joined((outcome) => outcome.unresolved),
     unfollowed: joined((outcome) => outcome.unfollowed),
     decisions: joined((outcome) => outcome.decisions),
@@ -89,7 +95,7 @@ async function rewriteProject(scope: Scope, cwd: string, options: RetrofitOption
     files,
     revisions,
   } = scope;
-  const steps = stripCredentials ? [depthTasks, credentialTasks] : [depthTasks];
+  const steps = stripCredentials ? [depthTasks, wrapTasks, credentialTasks] : [depthTasks, wrapTasks];
   const rewrite = await rewriteUntilItCompiles(scope, steps, checkTypes);
 
   const remark = ({ file, line, start }: Place, message: string): Remark => {
@@ -97,13 +103,23 @@ async function rewriteProject(scope: Scope, cwd: string, options: RetrofitOption
     const lines = new Lines(revisions.originalOf(file) ?? '');
     return { file, line: lines.positionOf(revisions.originalOffset(file, start)).line, message };
   };
-  const left = steps.flatMap((step) => step(project, files));
+  const tasks = steps.flatMap((step) => step(project, files));
+  const left = tasks.filter(({ isOptional }) => !isOptional);
+  const taskAt = new Map(tasks.map((task) => [placeKey(task.reportedAt), task]));
+  const bindings = project.bindings().filter(({ file }) => files.has(file));
+  const whyUnbound = (binding: Binding): string => {
+    const task = taskAt.get(placeKey(binding));
+    return binding.obstacle ?? (task ? rewrite.reasonFor(task) : UNSEEN);
+  };
   const analysis = project.analyze();
   const unresolved = analysis.unresolved.filter(({ file }) => files.has(file));
   const spawnsAt = new Set(analysis.spawns.map(placeKey));
   return {
     changes: revisions.files.map((file) => changeOf(file, revisions, rewrite.edited.get(file)?.size ?? 0, cwd)),
     left: left.map((task) => remark(task.reportedAt, rewrite.reasonFor(task))),
+    bound: bindings.flatMap((each) => (each.holds === 'child' ? remark(each, 'Its child runs at its own level.') : [])),
+    counted: bindings.flatMap((each) => (each.holds === 'spawn' ? remark(each, 'Its child runs elsewhere.') : [])),
+    unbound: bindings.flatMap((each) => (each.holds === 'nothing' ? remark(each, whyUnbound(each)) : [])),
     unresolved: unresolved.filter((site) => spawnsAt.has(placeKey(site))).map((site) => remark(site, site.reason)),
     unfollowed: unresolved.filter((site) => !spawnsAt.has(placeKey(site))).map((site) => remark(site, site.reason)),
     decisions: findingsIn(project, files)
@@ -132,5 +148,4 @@ function changeOf(file: string, revisions: Revisions, sites: number, cwd: string
   };
 }
 
-const placeKey = ({ file, start }: Place): string => `${file}:${start}`;
 const byFile = (a: { file: string }, b: { file: string }): number => (a.file === b.file ? 0 : a.file < b.file ? -1 : 1);

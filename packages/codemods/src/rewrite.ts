@@ -10,7 +10,8 @@ export type FindTasks = (project: Project, files: ReadonlySet<string>) => Task[]
 
 /** The span is that of the site before any edit. */
 export interface Attempt {
-  task: Task;
+  file: string;
+  lacksDepth: Task['lacksDepth'];
   key: string;
   start: number;
   end: number;
@@ -53,9 +54,10 @@ export class Rewrite {
         owns: (file) => this.scope.owns(file) && !this.errors.has(file),
       });
       for (const [task, reason] of round.left) this.#reasons.set(this.#keyOf(task), reason);
-      const tried = tasks.filter(isNew).map((task) => this.#attemptAt(task));
+      const planned = tasks.filter(isNew);
+      const tried = planned.map((task) => this.#attemptAt(task));
       const spawnAround = spawnFinder(workspace.project);
-      const sites = tried.map(({ task: { at } }) => ({
+      const sites = planned.map(({ at }) => ({
         file: at.file,
         start: revisions.originalOffset(at.file, (spawnAround(at) ?? at).start),
       }));
@@ -99,15 +101,17 @@ export class Rewrite {
   }
 
   /** It stays the same while the code around the site changes. */
-  #keyOf({ reportedAt: { file, start }, repair, stripsCredentials = false }: Task): string {
-    return [file, this.scope.revisions.originalOffset(file, start), repair.kind, stripsCredentials].join();
+  #keyOf({ reportedAt: { file, start }, repair, lacksDepth, stripsCredentials = false }: Task): string {
+    const kind = lacksDepth && repair.kind !== 'wrap' ? 'depth' : repair.kind;
+    return [file, this.scope.revisions.originalOffset(file, start), kind, stripsCredentials].join();
   }
 
   #attemptAt(task: Task): Attempt {
     const { file, start, end } = task.at;
     const { revisions } = this.scope;
     return {
-      task,
+      file,
+      lacksDepth: task.lacksDepth,
       key: this.#keyOf(task),
       start: revisions.originalOffset(file, start),
       end: revisions.originalOffset(file, end),
@@ -119,11 +123,10 @@ export class Rewrite {
     const triedKeys = new Set(tried.map(({ key }) => key));
     const again = remaining.map((task) => this.#attemptAt(task));
     const keys = new Set(again.map(({ key }) => key));
-    const fresh = again.filter(({ task, key }) => task.lacksDepth && !triedKeys.has(key) && !this.#reasons.has(key));
+    const fresh = again.filter(({ lacksDepth, key }) => lacksDepth && !triedKeys.has(key) && !this.#reasons.has(key));
     return tried.filter(
-      ({ task, key, start, end }) =>
-        keys.has(key) ||
-        fresh.some((other) => other.task.at.file === task.at.file && start < other.start && other.start < end),
+      ({ file, key, start, end }) =>
+        keys.has(key) || fresh.some((other) => other.file === file && start < other.start && other.start < end),
     );
   }
 

@@ -13,8 +13,13 @@ export interface Task extends Site {
   /** Where it is reported, which for a wrapper's caller is not where it is edited. */
   reportedAt: Place;
   lacksDepth?: boolean;
+  /** `check` passes without it. */
+  isOptional?: boolean;
 }
 
+const NO_FINDING = { problem: '', advice: '', within: '', chain: [], sites: [] };
+
+export const placeKey = ({ file, start }: Place): string => `${file}:${start}`;
 const isAboutDepth = ({ rule }: Finding): boolean =>
   rule === 'require-subagent-depth' || rule === 'valid-subagent-depth';
 const holds = (outer: Place, inner: Place): boolean => outer.start <= inner.start && inner.end <= outer.end;
@@ -41,21 +46,46 @@ export function spawnFinder(project: Project): (place: Place) => Spawn | undefin
   return (place) => spawns.get(place.file)?.findLast((spawn) => holds(spawn, place));
 }
 
-export function depthTasks(project: Project, files: ReadonlySet<string>): Task[] {
+function findingTasks(project: Project, files: ReadonlySet<string>): Task[] {
   const spawnAround = spawnFinder(project);
   const leaks = groupByFile(
     project.analyze().findings.filter(({ rule }) => rule === 'no-context-leak'),
     ({ file }) => file,
   );
+  const claimed = groupByFile(
+    project.bindings().filter(({ holds }) => holds === 'child' || holds === 'inner'),
+    ({ file }) => file,
+  );
   return findingsIn(project, files)
     .filter(isAboutDepth)
-    .map((finding) => ({
-      ...siteOf(finding),
-      reportedAt: finding,
-      lacksDepth: finding.rule === 'require-subagent-depth',
-      leaks: leaks.get(finding.file)?.some((leak) => holds(finding, leak)),
-      spawn: spawnAround(finding),
-    }));
+    .map((finding) => {
+      const site = siteOf(finding);
+      const isClaimed = site.repair.kind === 'value' && claimed.get(finding.file)?.some((each) => holds(each, finding));
+      return {
+        ...site,
+        repair: isClaimed ? { kind: 'unclaimed', carrier: site.repair } : site.repair,
+        reportedAt: finding,
+        lacksDepth: finding.rule === 'require-subagent-depth',
+        leaks: leaks.get(finding.file)?.some((leak) => holds(finding, leak)),
+        spawn: spawnAround(finding),
+      };
+    });
+}
+
+export const depthTasks = (project: Project, files: ReadonlySet<string>): Task[] =>
+  findingTasks(project, files).filter(({ repair }) => repair.kind !== 'wrap');
+
+/** These come after the other depths, since a wrap takes over the claims that it finds. */
+export function wrapTasks(project: Project, files: ReadonlySet<string>): Task[] {
+  const lacking = findingTasks(project, files).filter(({ repair }) => repair.kind === 'wrap');
+  const reported = new Set(lacking.map(({ reportedAt }) => placeKey(reportedAt)));
+  // A child that is told its level is not yet held to it. A disable comment excuses that as it does a missing depth.
+  const told = project.bindings().flatMap(({ wrapAt, ...place }): Finding | [] => {
+    if (!wrapAt || !files.has(place.file) || reported.has(placeKey(place))) return [];
+    return { ...place, ...NO_FINDING, rule: 'require-subagent-depth', repair: { kind: 'wrap' }, repairAt: wrapAt };
+  });
+  const wanted = rateFindings(told, project.policy, (file) => project.textOf(file));
+  return [...lacking, ...wanted.map((each) => ({ ...siteOf(each), reportedAt: each, isOptional: true }))];
 }
 
 export function credentialTasks(project: Project, files: ReadonlySet<string>): Task[] {

@@ -70,6 +70,9 @@ function errorsIn(
     const spans = [[start, start + length] as const, ...around.map((node) => [node.getStart(), node.end] as const)].map(
       ([from, to]) => ({ start: originalOffset(file, from), end: originalOffset(file, to) }),
     );
+    // A module that was imported before and is not installed needs no second look.
+    const isOldImport = around[0] && ts.isStringLiteral(around[0]) && around.some(ts.isImportDeclaration);
+    if (isOldImport && spans.every((span) => span.start < span.end)) return [];
     return { file, message: `TS${code}: ${words}`, spans, key: [file, code, originalOffset(file, start)].join() };
   });
 }

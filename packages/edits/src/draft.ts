@@ -1,9 +1,9 @@
 import type { Config } from '@subagent-doctrine/policy';
 import type * as ES from 'oxc-parser';
-import { declarationOf } from './bindings.js';
+import { declarationOf, importOf } from './bindings.js';
 import type { Imports, Need } from './imports.js';
 import { appendItems } from './lists.js';
-import type { Call } from './nodes.js';
+import { isCall, isFunction, nameOf, type Call } from './nodes.js';
 import type { Site } from './site.js';
 import type { Source } from './source.js';
 import { insertion, type TextEdit } from './text-edits.js';
@@ -17,6 +17,8 @@ export class CannotEdit extends Error {}
 export class Draft {
   readonly edits: TextEdit[] = [];
   readonly needs: Need[] = [];
+  /** The code for the child's level, where another call makes the claim. */
+  level: string | undefined;
 
   constructor(
     readonly source: Source,
@@ -40,19 +42,24 @@ export class Draft {
 
   /** The child's level, with its claim. */
   nextDepth(): string {
-    return `${this.use('nextDepth')}()`;
+    return this.level ?? `${this.use('nextDepth')}()`;
   }
 
   /** The child's level, where something else makes the claim. */
   unclaimedDepth(): string {
-    return `${this.use('currentDepth')}() + 1`;
+    const { source } = this;
+    const holder = source.parentOf(source.ancestorsOf(this.node).find(isFunction) ?? source.program);
+    const isChild = holder && isCall(holder) && importOf(source, holder.callee)?.name === 'withNextDepth';
+    return `${this.use('currentDepth')}()${isChild ? '' : ' + 1'}`;
   }
 
   /** Replaces an expression with one that may bind less tightly. */
   replaceOperand(node: ES.Node, text: string): void {
     const isOperand = /^(?:Binary|Member|Unary|TSAs)Expression$/.test(this.source.parentOf(node)?.type ?? '');
+    const parent = this.source.parentOf(node);
+    if (parent?.type === 'Property' && nameOf(parent) === text) return this.replace(parent, text);
     this.spellOut(node);
-    this.replace(node, isOperand && !text.endsWith(')') ? `(${text})` : text);
+    this.replace(node, isOperand && !text.endsWith(')') && !isIdentifier(text) ? `(${text})` : text);
   }
 
   processEnv(): string {
@@ -75,7 +82,7 @@ export class Draft {
   }
 
   entry(key: string, value: string): string {
-    return `${isIdentifier(key) ? key : this.string(key)}: ${value}`;
+    return key === value ? key : `${isIdentifier(key) ? key : this.string(key)}: ${value}`;
   }
 
   object(...entries: string[]): string {

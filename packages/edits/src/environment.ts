@@ -54,7 +54,8 @@ function environmentChange(draft: Draft, { library, given }: EnvRepair): Change 
         'Its wrapper gives the child a chosen environment, which one passed from here could widen or replace.',
       );
     // execa merges this with a bound `env`, which the parent's variables must not override.
-    return wrap(hasBoundEnv ? '{}' : parent);
+    const isCleared = ingredientsOf(source, node).some((part) => /^clearEnv: *true$/.test(source.textOf(part)));
+    return wrap(hasBoundEnv || isCleared ? '{}' : parent);
   };
   const rewrite = (old: ES.Node): boolean => {
     const made = definitionOf(source, old);

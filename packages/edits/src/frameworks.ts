@@ -1,11 +1,11 @@
-// A declared child gets the adapter. A run gets the framework's own carrier, which leaves the rest of its handler alone.
+// Puts the depth in the first of a framework's carriers that the code has a place for.
 import { FRAMEWORKS, type Carrier, type Repair } from '@subagent-doctrine/analyzer';
 import type * as ES from 'oxc-parser';
-import { definitionOf, hasKey } from './bindings.js';
+import { declarationOf, definitionOf, hasKey } from './bindings.js';
 import { argumentAt, callOf, changeArgument, changeValue } from './change.js';
 import { CannotEdit, type Draft } from './draft.js';
 import { isCall, isFunction, isText, propertyOf, withoutTypes } from './nodes.js';
-import { installed } from './packages.js';
+import { majorVersionOf } from './packages.js';
 import { depthLine } from './prompts.js';
 
 export function carryInFramework(
@@ -36,9 +36,7 @@ function carryInContext(draft: Draft, carrier: Extract<Carrier, { kind: 'context
   const { source, config } = draft;
   const { argument, name, isCopied, below = {} } = carrier;
   const call = callOf(draft);
-  const isGone = Object.entries(below).some(
-    ([library, major]) => parseInt(installed(source.file, library)?.version ?? '0') >= major,
-  );
+  const isGone = Object.entries(below).some(([library, major]) => majorVersionOf(source.file, library) >= major);
   const options = argumentAt(call, argument);
   const literal = options && withoutTypes(options);
   // A context that exists may be an instance, or be shared so that tools can change it. A copy would be neither.
@@ -53,17 +51,19 @@ function carryInContext(draft: Draft, carrier: Extract<Carrier, { kind: 'context
 }
 
 /** A definition is made once, however often its child runs, so it claims no spawn. */
-function carryInText(
-  draft: Draft,
-  { argument, path, creates }: Extract<Carrier, { kind: 'text' }>,
-  claims: boolean,
-): boolean {
+function carryInText(draft: Draft, carrier: Extract<Carrier, { kind: 'text' }>, claims: boolean): boolean {
+  const { source } = draft;
+  const { argument, path, creates, losesTo } = carrier;
   const node = withoutTypes(draft.node);
-  const holder = isCall(node) ? argumentAt(node, argument) : node;
-  const text = path.reduce<ES.Node | undefined>((outer, key) => {
-    const object = outer && definitionOf(draft.source, outer);
-    return object?.type === 'ObjectExpression' ? propertyOf(object, key)?.value : undefined;
-  }, holder);
+  let text = isCall(node) ? argumentAt(node, argument) : node;
+  for (const key of path) {
+    if (!text) break;
+    // What is out of view may hold a value that is no text, or one that the framework prefers.
+    if ((losesTo !== undefined && hasKey(source, text, losesTo) !== false) || hasKey(source, text, key) === undefined)
+      return false;
+    const object = definitionOf(source, text);
+    text = object.type === 'ObjectExpression' ? propertyOf(object, key)?.value : undefined;
+  }
   if (text ? !mayBeText(draft, text) : !creates) return false;
   const line = depthLine(draft, claims ? draft.nextDepth() : draft.unclaimedDepth());
   if (isCall(node)) changeArgument(draft, node, argument, path, line);
@@ -78,10 +78,14 @@ function mayBeText({ source }: Draft, node: ES.Node): boolean {
   const made = isCall(value) ? definitionOf(source, value.callee) : undefined;
   if (
     value.type === 'ArrayExpression' ||
+    value.type === 'ObjectExpression' ||
     value.type === 'NewExpression' ||
     isFunction(value) ||
     (made && isFunction(made) && made.generator)
   )
     return false;
-  return !/messages|items|history|state|stream|queue|iter/i.test(source.textOf(node));
+  // A declaration's span takes in its type.
+  const declared = value.type === 'Identifier' ? declarationOf(source, value, value.name) : undefined;
+  const spelling = source.textOf(node) + (declared ? source.textOf(declared) : '');
+  return !/messages|items|history|state|stream|queue|iter|\[\]|Array</i.test(spelling);
 }

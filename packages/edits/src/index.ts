@@ -5,7 +5,7 @@ export { addOptionalKey, importedCallee, listsKeysOf } from './option-types.js';
 export { removeOrphan } from './orphans.js';
 export { kitSpecifier } from './packages.js';
 export { planEdits } from './plan.js';
-export { siteOf, type Site, type Typing } from './site.js';
+export { carrierOf, siteOf, type Site, type Typing } from './site.js';
 export { Source } from './source.js';
 export { suggestEdit } from './suggest.js';
 export { applyEdits, offsetBefore, type TextEdit } from './text-edits.js';

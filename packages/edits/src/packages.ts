@@ -11,6 +11,8 @@ interface Manifest {
   type?: string;
   version?: string;
   exports?: Record<string, unknown>;
+  dependencies?: Partial<Record<string, string>>;
+  devDependencies?: Partial<Record<string, string>>;
 }
 
 function nearestManifest(file: string, name: string): Manifest | undefined {
@@ -23,8 +25,15 @@ function nearestManifest(file: string, name: string): Manifest | undefined {
   }
 }
 
-export const installed = (file: string, name: string): Manifest | undefined =>
+const installed = (file: string, name: string): Manifest | undefined =>
   nearestManifest(file, `node_modules/${name}/package.json`);
+
+/** As it is installed, or else as the file's package asks for it. Where neither says, it may be the newest. */
+export function majorVersionOf(file: string, name: string): number {
+  const { dependencies, devDependencies } = nearestManifest(file, 'package.json') ?? {};
+  const version = installed(file, name)?.version ?? dependencies?.[name] ?? devDependencies?.[name];
+  return Number(/^[\^~]?(\d+)\./.exec(`${version ?? ''}.`)?.[1] ?? Infinity);
+}
 
 export const isInModulePackage = (file: string): boolean => nearestManifest(file, 'package.json')?.type === 'module';
 

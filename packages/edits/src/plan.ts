@@ -1,6 +1,8 @@
+import type { Repair } from '@subagent-doctrine/analyzer';
 import type { Config } from '@subagent-doctrine/policy';
 import type * as ES from 'oxc-parser';
 import { callOf, changeArgument } from './change.js';
+import { tellAgentCli } from './command-lines.js';
 import { CannotEdit, Draft } from './draft.js';
 import { narrowAllowAll, setEnvironment } from './environment.js';
 import { carryInFramework } from './frameworks.js';
@@ -9,6 +11,7 @@ import { depthLine } from './prompts.js';
 import type { Site } from './site.js';
 import type { Source } from './source.js';
 import { overlap, type TextEdit } from './text-edits.js';
+import { wrapInNextDepth } from './wrap.js';
 import { replaceWrongValue } from './wrong-values.js';
 
 export interface Plan {
@@ -34,7 +37,7 @@ export function planEdits(source: Source, sites: Site[], config: Config): Plan {
     if (!node) return 'It is not written as one expression.';
     const draft = new Draft(source, config, site, node, imports);
     try {
-      edit(draft, claimed);
+      edit(draft, site.repair, claimed);
     } catch (error) {
       if (error instanceof CannotEdit) return error.message;
       throw error;
@@ -53,8 +56,12 @@ export function planEdits(source: Source, sites: Site[], config: Config): Plan {
   return { edits: [...imports.edits(needs), ...edits], left, parts: [...new Set(needs.map(({ part }) => part))] };
 }
 
-function edit(draft: Draft, claimed: Set<ES.Node>): void {
-  const { repair, typing } = draft.site;
+function edit(draft: Draft, repair: Repair, claimed: Set<ES.Node>): void {
+  const { typing } = draft.site;
+  if (repair.kind === 'wrap') {
+    const { carrier } = repair;
+    return wrapInNextDepth(draft, carrier && (() => edit(draft, carrier, claimed)));
+  }
   if (typing?.obstacle !== undefined) throw new CannotEdit(typing.obstacle);
   const depth = { create: () => (typing?.takesStrings ? `String(${draft.nextDepth()})` : draft.nextDepth()) };
   switch (repair.kind) {
@@ -67,6 +74,7 @@ function edit(draft: Draft, claimed: Set<ES.Node>): void {
     case 'prompt':
       return changeArgument(draft, callOf(draft), repair.argument, repair.path, depthLine(draft, draft.nextDepth()));
     case 'env':
+      if (repair.isAgentCli) tellAgentCli(draft);
       return setEnvironment(draft, repair);
     case 'allow-all':
       return narrowAllowAll(draft);
@@ -74,6 +82,9 @@ function edit(draft: Draft, claimed: Set<ES.Node>): void {
       return replaceWrongValue(draft, claimed);
     case 'framework':
       return carryInFramework(draft, repair);
+    case 'unclaimed':
+      draft.level = draft.unclaimedDepth();
+      return edit(draft, repair.carrier, claimed);
     case 'manual':
       throw new CannotEdit(repair.reason);
   }

@@ -37,3 +37,6 @@ export function siteOf(finding: Finding): Site {
     stripsCredentials: rule === 'no-context-leak',
   };
 }
+
+/** The part of a repair that says where the depth goes. */
+export const carrierOf = (repair: Repair): Repair => ('carrier' in repair && repair.carrier) || repair;

@@ -6,7 +6,7 @@ import { declarationOf, definitionOf } from './bindings.js';
 import { isCall, isFunction, nameOf } from './nodes.js';
 import { addOptionalKey, listsKeysOf } from './option-types.js';
 import { planEdits } from './plan.js';
-import { siteOf, type Site } from './site.js';
+import { carrierOf, siteOf, type Site } from './site.js';
 import type { Source } from './source.js';
 import { applyEdits, type TextEdit } from './text-edits.js';
 
@@ -30,7 +30,7 @@ export function suggestEdit(source: Source, finding: Finding, config: Config): T
 }
 
 function adaptToLocalType(source: Source, site: Site, { depth }: Config): TextEdit[] {
-  const { repair } = site;
+  const repair = carrierOf(site.repair);
   if (repair.kind !== 'options' || repair.path.length > 0 || repair.key !== undefined) return [];
   const call = source.nodeAt(site.at);
   const type = call && isCall(call) ? parameterType(source, call.callee, repair.argument) : undefined;

@@ -1,6 +1,6 @@
-export interface TextEdit {
-  start: number;
-  end: number;
+import type { Span } from 'oxc-parser';
+
+export interface TextEdit extends Span {
   text: string;
   /** Orders insertions at one offset, the lowest first. */
   rank?: number;
@@ -12,7 +12,7 @@ function inOrder(edits: readonly TextEdit[]): TextEdit[] {
   return edits.toSorted((a, b) => a.start - b.start || a.end - b.end || (a.rank ?? 0) - (b.rank ?? 0));
 }
 
-export const overlap = (a: TextEdit, b: TextEdit): boolean => a.start < b.end && b.start < a.end;
+export const overlap = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
 
 export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   let result = '';

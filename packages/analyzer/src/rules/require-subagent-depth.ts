@@ -6,11 +6,13 @@ import { repairFor } from './repairs.js';
 import { adviceForAgentFile, childName } from './wording.js';
 import { wrapperChain } from './wrappers.js';
 
-export function requireSubagentDepth({ context, spawns }: Model): Violation[] {
+export function requireSubagentDepth(model: Model): Violation[] {
+  const { context, spawns } = model;
   const { key } = context.config.depth;
   return spawns.flatMap((site) => {
     if (site.isInsideSpawner) return [];
-    return site.verdicts.flatMap(({ node, depth, reason, isDropped }): Violation | [] => {
+    return site.verdicts.flatMap((verdict): Violation | [] => {
+      const { node, depth, reason, isDropped } = verdict;
       const at = site.definition ?? node.call;
       if (reason !== undefined) context.cannotTell(at, reason);
       if (depth !== 'missing') return [];
@@ -22,12 +24,16 @@ export function requireSubagentDepth({ context, spawns }: Model): Violation[] {
       if (isDropped) {
         const callee = excerpt(node.call.callee);
         const advice = `Hand ${key} on to the child that it starts.`;
-        const repair = { kind: 'manual', reason: `${callee}() has to hand it on.` } as const;
-        return { at, problem: `${callee}() drops ${key}, so its subagent cannot know its level.`, advice, repair };
+        return {
+          at,
+          problem: `${callee}() drops ${key}, so its subagent cannot know its level.`,
+          advice,
+          ...repairFor(model, site, verdict),
+        };
       }
       const repair = site.definition
         ? { repair: node.reading.repair, repairAt: isAdaptable(node.reading.repair) ? site.call : undefined }
-        : repairFor(context, site, node);
+        : repairFor(model, site, verdict);
       return {
         at,
         problem,

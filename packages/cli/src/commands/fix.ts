@@ -8,7 +8,8 @@ import { count } from '../words.js';
 
 const USAGE = `Usage: subagent-doctrine fix [paths] [options]
 
-Gives each spawn under the paths (default: this folder) a depth that the runtime computes.
+Gives each spawn under the paths (default: this folder) a depth that the runtime computes, and runs each child of
+the same process at its level.
 
 Options:
   --dry-run             Print a unified diff and write nothing
@@ -69,7 +70,7 @@ function colored(diff: string): string {
 }
 
 function summary(result: RetrofitResult, run: Run): string {
-  const { changes, left, unresolved, decisions } = result;
+  const { changes, left, unresolved, decisions, bound, counted, unbound } = result;
   const place = ({ file, line }: Remark): string => `${displayPath(run.cwd, file)}:${line}`;
   const listed = (remark: Remark): string => `${place(remark)}  ${remark.message}`;
   const sites = changes.reduce((total, change) => total + change.sites, 0);
@@ -86,12 +87,29 @@ function summary(result: RetrofitResult, run: Run): string {
       `Left ${count(decisions.length, 'finding')} for you to decide:`,
       decisions.map((each) => `${place(each)}  ${each.rule}  ${each.message}`),
     ],
+    [run.dryRun ? 'Would be bound:' : 'Bound now:', changes.length > 0 ? boundLines(bound.length, counted.length) : []],
+    [
+      `Not bound, ${count(unbound.length, 'site')}:`,
+      [...new Set(unbound.map(({ message }) => message))].flatMap((message) => [
+        message,
+        ...unbound.filter((each) => each.message === message).map((each) => `  ${place(each)}`),
+      ]),
+    ],
     ['Next:', nextSteps(result, run)],
   ];
   const shown = sections
     .filter(([, lines]) => lines.length > 0)
     .map(([heading, lines]) => [heading, ...lines.map((line) => `  ${oneLine(line)}`)].join('\n'));
   return `${[...(changes.length === 0 ? ['Nothing was changed.'] : []), ...shown].join('\n\n')}\n`;
+}
+
+function boundLines(bound: number, counted: number): string[] {
+  const lines = [
+    bound > 0 && `${count(bound, 'site')}: the child's own spawns and writes are judged at its level.`,
+    counted > 0 &&
+      `${count(counted, 'site')}: a spawn past the limit is refused. The child runs elsewhere, so its host must hold it.`,
+  ].filter((line) => line !== false);
+  return lines.length > 0 ? lines : ['No site.'];
 }
 
 function nextSteps(
@@ -105,7 +123,11 @@ function nextSteps(
       `Install what the new code imports: ${missingPackages.join(', ')}`,
       "Nothing is on the npm registry yet: see docs/install.md in subagent-doctrine's repository.",
     );
-  if (code.length > 0) steps.push(`Preload the guard when you start the orchestrator: node --require ${preload}`);
+  if (code.length > 0)
+    steps.push(
+      `Preload the guard when you start the orchestrator: node --require ${preload}`,
+      'For a first run, set "enforce": false in subagent-doctrine.json. Violations are then logged, and not refused.',
+    );
   if (code.length > 0 && decisions.some(({ rule }) => rule === 'no-context-leak'))
     steps.push(
       'With the preload, a dispatcher whose env is not from subagentEnv() keeps only the credentials in "context.allowEnv".',

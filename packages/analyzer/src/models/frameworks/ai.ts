@@ -29,6 +29,8 @@ function carriers(callee: string): Carrier[] {
   return [
     ...(callee.endsWith('Text') ? [{ ...inContext(0, 'experimental_context'), below: { ai: 7 } }] : []),
     inText(0, ['prompt']),
-    ...(callee.includes('.') ? [] : [inText(0, ['instructions']), inText(0, ['system'], true)]),
+    ...(callee.includes('.')
+      ? []
+      : [inText(0, ['instructions']), { ...inText(0, ['system'], true), losesTo: 'instructions' }]),
   ];
 }

@@ -106,7 +106,7 @@ export interface SpawningTool {
 }
 
 /** A line in the text at a path of an argument. With `creates`, the text may be absent. */
-export const inText = (argument: number, path: string[] = [], creates = false): Carrier => ({
+export const inText = (argument: number, path: string[] = [], creates = false): Carrier & { kind: 'text' } => ({
   kind: 'text',
   argument,
   path,
