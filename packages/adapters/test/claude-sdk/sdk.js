@@ -1,13 +1,15 @@
 // The real Claude Agent SDK against a scripted API. Start it with `npm run test:claude`.
 import assert from 'node:assert/strict';
-import { execFileSync, execSync } from 'node:child_process';
+import { execFile, execFileSync, execSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
 import { after, describe, it } from 'node:test';
+import { promisify } from 'node:util';
 import { query } from '@anthropic-ai/claude-agent-sdk';
 import { withDoctrine } from '@subagent-doctrine/adapters/claude';
+import { retrofit } from '@subagent-doctrine/codemods';
 import { onEvent } from '@subagent-doctrine/runtime-asserts';
 import { createFolder, loggedEvents, PLUGIN, removeFolders } from '../project.js';
 import { part, serveScriptedApi } from './scripted-api.js';
@@ -304,6 +306,23 @@ describe('the plugin and the claude command', () => {
     assert.equal(run.read('MEMORY.md'), 'wednesday\n');
     assert.match(run.promptsOf('wednesday')[0], /subagent-doctrine:doctrine/);
   });
+});
+
+it('a query() that fix has wrapped is told its level, and its tools run at that level', async (t) => {
+  const api = await serveScriptedApi({ scout: [[['mcp__harbour__look', {}]]] });
+  t.after(api.close);
+  // The program finds the SDK and the runtime from here.
+  const cwd = fs.mkdtempSync(path.join(import.meta.dirname, 'fixed-'));
+  t.after(() => fs.rmSync(cwd, { recursive: true }));
+  fs.writeFileSync(path.join(cwd, 'subagent-doctrine.json'), '{ "ignore": ["script.js"] }');
+  for (const name of ['claude.js', 'script.js'])
+    fs.copyFileSync(new URL(`../../../../fixtures/carriers/${name}`, import.meta.url), path.join(cwd, name));
+  await retrofit({ cwd, force: true });
+
+  const env = { ...environment(createFolder()), ANTHROPIC_API_KEY: 'dummy', ANTHROPIC_BASE_URL: api.url };
+  const { stdout } = await promisify(execFile)(process.execPath, ['claude.js'], { cwd, env });
+  assert.deepEqual(JSON.parse(stdout), { query: { level: 2 } });
+  assert.deepEqual(levelsIn(api.promptsOf('scout')[0]), [2]);
 });
 
 it("the adapter's types fit the SDK's", () => {
