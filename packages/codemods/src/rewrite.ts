@@ -57,10 +57,10 @@ export class Rewrite {
       const planned = tasks.filter(isNew);
       const tried = planned.map((task) => this.#attemptAt(task));
       const spawnAround = spawnFinder(workspace.project);
-      const sites = planned.map(({ at }) => ({
-        file: at.file,
-        start: revisions.originalOffset(at.file, (spawnAround(at) ?? at).start),
-      }));
+      const sites = planned.map(({ at, reportedAt }) => {
+        const { file, start } = spawnAround(at) ?? (at.file === reportedAt.file ? reportedAt : at);
+        return { file, start: revisions.originalOffset(file, start) };
+      });
 
       for (const [file, { text, edits }] of round.files) revisions.apply(file, text, edits);
       const remaining = find(workspace.project, files);

@@ -129,14 +129,17 @@ await loop('Go').catch(({ code }) => console.log(code));`;
     expect((await fixAndRun(main)).result).toMatchObject({ changes: [], left: [{}] });
   });
 
-  test('is not said to be bound where it is only queued', async () => {
-    const { result } = await fixAndRun(
-      `const jobs = [];
-const enqueue = (job) => jobs.push(job);
-enqueue({ tools: [note] });
-for (const job of jobs) job.tools[0].execute();`,
-      ['enqueue'],
-    );
+  test.each([
+    ['queued', 'const enqueue = (job) => jobs.push(job);', 'for (const job of jobs) job.tools[0].execute();'],
+    [
+      'kept',
+      'class Mate { constructor(job) { this.job = job; } }\nfunction enqueue(job) { const mate = new Mate(job); jobs.push(mate); }',
+      'for (const { job } of jobs) start(job);',
+    ],
+  ])('is not said to be bound where it is only %s', async (_, spawner, later) => {
+    const { result } = await fixAndRun(`const jobs = [];\n${spawner}\nenqueue({ tools: [note] });\n${later}`, [
+      'enqueue',
+    ]);
     expect(result).toMatchObject({ bound: [], unbound: [{ message: expect.stringContaining('runs later') }] });
   });
 

@@ -3,7 +3,7 @@ import type { Model, PlacedSpawn } from '../agents/model.js';
 import type { Node } from '../effects/depth-verdicts.js';
 import { descendants } from '../effects/summaries.js';
 import { laterRunOf } from '../effects/wrapped.js';
-import { callersOf } from '../graph/tokens.js';
+import { calleesOf, callersOf, type Invocation } from '../graph/tokens.js';
 import type { Call, Located } from '../ir/nodes.js';
 import { byPlace, placeOf } from '../ir/places.js';
 import { calleeName, excerpt, functionName } from '../ir/queries.js';
@@ -63,7 +63,7 @@ export function holdOn(model: Model, site: PlacedSpawn, node: Node): Hold {
   const onlyMakes = root.call.form === 'new' || /^create/.test(calleeName(root.call));
   const later = onlyMakes || !runsChild ? laterRunOf(root.call) : undefined;
   if (later && !claims) return wrapAround(model, site, later);
-  return onlyMakes || (isCalledElsewhere && !runsChild)
+  return onlyMakes || (!runsChild && (isCalledElsewhere || keepsAnAgent(site)))
     ? { holds: 'nothing', obstacle: MADE_ONLY }
     : wrapAround(model, site, call);
 }
@@ -79,6 +79,19 @@ function overviewOf(site: PlacedSpawn): Overview {
       isCalledElsewhere: !site.framework && bodies.some((body) => callersOf(body).some(({ args }) => args)),
     };
   });
+}
+
+/** Whether a spawner of the project constructs something and keeps it, and neither runs it nor waits for anything. */
+function keepsAnAgent({ invocation }: PlacedSpawn): boolean {
+  const isKept = (made: Invocation): boolean =>
+    made.call.form === 'new' &&
+    made.call.into?.kind === 'binding' &&
+    calleesOf(made).length > 0 &&
+    !laterRunOf(made.call);
+  return calleesOf(invocation).some(
+    ({ fn, invocations }) =>
+      [...invocations.values()].some(isKept) && !/\bawait\b/.test(fn.file.text.slice(fn.start, fn.end)),
+  );
 }
 
 function wrapAround(model: Model, site: PlacedSpawn, call: Call): Hold {
