@@ -11,7 +11,7 @@ export interface RetrofitOptions {
   force?: boolean;
   /** Let a child process keep only the credentials that its site names. */
   stripCredentials?: boolean;
-  /** Drop an edit that adds a type error. It is on by default, and takes most of the time. */
+  /** Drop an edit that adds a type error. It is on by default. */
   checkTypes?: boolean;
   /** Called for each file as it is read, and again as it is edited. */
   onProgress?: (done: number, total: number) => void;

@@ -15,7 +15,7 @@ Options:
   --dry-run             Print a unified diff and write nothing
   --force               Write even if git has uncommitted changes
   --strip-credentials   Let a child process keep only the credentials that its call names
-  --no-type-check       Do not have the compiler check the edits, which takes most of the time
+  --no-type-check       Do not have the compiler check the edits
   --config FILE         Use this config, not the nearest subagent-doctrine.json
 
 Exit status: 0 done, 1 sites remain that need a person, 2 a file could not be read or written, or nothing was tried.
