@@ -93,17 +93,22 @@ function spawnsOf(model: Model): Spawn[] {
       starts: new Set<Fn>(),
       bounds: [],
     }));
+  const addStarts = ({ starts }: SpawnRow, points: Point[], readings: PlacedSpawn['root'][]): void => {
+    const started = points.flatMap((point) => reach.started.get(point) ?? []);
+    for (const [{ activation }] of started) if (activation) starts.add(activation.fn);
+    for (const { reading } of readings) for (const body of reading.bodies) starts.add(body.fn);
+  };
   for (const site of spawns) {
     const own = rowAt(site, site.root.call);
     own.makes = true;
     own.points.push(...site.points);
     const bounds = site.points.map((point) => boundOf(site, point));
     own.bounds.push(...bounds);
-    const started = site.points.flatMap((point) => reach.started.get(point) ?? []);
-    for (const [{ activation }] of started) if (activation) own.starts.add(activation.fn);
-    for (const { reading } of descendants(site.root)) for (const body of reading.bodies) own.starts.add(body.fn);
+    addStarts(own, site.points, descendants(site.root));
     for (const [at, { node, depth }] of site.verdicts.entries()) {
-      rowAt(site, node.call).isSite ||= !site.isInsideSpawner;
+      const builder = rowAt(site, node.call);
+      builder.isSite ||= !site.isInsideSpawner;
+      addStarts(builder, site.routes ? site.points : site.points.slice(at, at + 1), descendants(node));
       for (const { call } of site.definition ? [node] : ancestry(node)) {
         rowAt(site, call).depths.push(depth);
         rowAt(site, call).bounds.push(...(site.routes ? bounds : bounds.slice(at, at + 1)));
@@ -131,6 +136,7 @@ function spawnsOf(model: Model): Spawn[] {
       within: functionName(call.fn),
       wrapper: !makes && !isSite,
       site: isSite,
+      declared: site.definition !== undefined,
       bound: weakest(bounds),
       tools: toolsAbove(context, from),
       starts: [...starts].map(idOf),

@@ -116,6 +116,8 @@ export interface Spawn extends Place {
   wrapper: boolean;
   /** Whether it is the call that builds the arguments. */
   site: boolean;
+  /** Whether it is a child's definition, and no call. */
+  declared: boolean;
   /** What keeps its child from spawning. */
   bound: Bound;
   /** The names of the tools whose handlers lead to it. */
