@@ -16,7 +16,7 @@ export default {
       // Only its types are imported.
       ignoreDependencies: ['@anthropic-ai/claude-agent-sdk'],
     },
-    'packages/cli': { entry: ['assets/map.js'] },
+    'packages/cli': { entry: ['assets/page.js'] },
     // These are loaded at first use, in ways that knip does not follow.
     'packages/eslint-plugin-subagent-doctrine': { ignoreDependencies: ['@typescript-eslint/parser'] },
     'packages/policy': { entry: ['src/parse.ts'] },

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { tempProject } from '../../../test/support/temp-project.js';
-import { HOSTILE_NAME, HOSTILE_PROJECT, MAP_PROJECT } from './map-project.js';
+import { HOSTILE_NAME, HOSTILE_PROJECT, LARGE_PROJECT, MAP_PROJECT, TOOL_PROJECT } from './map-project.js';
 
 const FLAGS = [
   'disable-gpu',
@@ -45,26 +45,23 @@ describe.skipIf(!executablePath)('the HTML map in Chromium', () => {
 
   test('puts each level in its column, draws violations in red, and loads nothing', async () => {
     const { page, complaints } = await open(MAP_PROJECT);
-    const columnOf = async (name) => (await page.locator('.node', { hasText: name }).locator('rect').boundingBox()).x;
-    const columns = await Promise.all(['Wednesday (', 'summarize', 'readSection', 'MEMORY.md'].map(columnOf));
-    expect(columns).toEqual([...new Set(columns)].sort((a, b) => a - b));
-    expect(await columnOf('triage')).toBeCloseTo(columns[1]);
+    const leftOf = async (selector, hasText) => (await page.locator(selector, { hasText }).boundingBox()).x;
+    for (const [name, level] of Object.entries({ Wednesday: 1, summarize: 2, triage: 2, readSection: 3 }))
+      expect(await leftOf(`.agent[title="${name}"]`)).toBe(await leftOf('.levels span', `Level ${level}`));
 
-    const edges = await page
-      .locator('.edge')
-      .evaluateAll((all) =>
-        all.map((edge) => [edge.ariaLabel, globalThis.getComputedStyle(edge.querySelector('.line')).stroke]),
-      );
-    expect(edges.filter(([, color]) => color === 'rgb(207, 34, 46)').map(([label]) => label)).toEqual([
-      'summarize to readSection: ✖ runtime',
-      'summarize to MEMORY.md: ✖ writes',
+    const borders = await page
+      .locator('.branch')
+      .evaluateAll((all) => all.map((each) => [each.innerText, globalThis.getComputedStyle(each).borderColor]));
+    expect(borders.filter(([, color]) => color === 'rgb(207, 34, 46)').map(([label]) => label)).toEqual([
+      '✖ via\nruntime',
+      '✖ writes\nMEMORY.md',
     ]);
     expect(complaints).toEqual([]);
   });
 
   test('a click shows the chain and the code, and so does the keyboard', async () => {
     const { page } = await open(MAP_PROJECT);
-    await page.getByText('✖ runtime').click();
+    await page.getByText('✖ via').click();
     expect(await page.locator('aside .chain b').allTextContents()).toEqual([
       'summarize',
       'fetchSections',
@@ -72,8 +69,30 @@ describe.skipIf(!executablePath)('the HTML map in Chromium', () => {
     ]);
     expect(await page.locator('aside mark').first().textContent()).toBe('fetchSections()');
 
-    await page.locator('.node.memory').press('Enter');
-    expect(await page.locator('aside h2').textContent()).toBe('MEMORY.md');
+    await page.locator('.branch.memory').press('Enter');
+    expect(await page.locator('aside h2').textContent()).toBe('summarize writes MEMORY.md');
+  });
+
+  test('shows the tools that spawn, what bounds each child, and the recursion', async () => {
+    const { page } = await open(TOOL_PROJECT);
+    expect(await page.locator('.card').allInnerTexts()).toEqual([
+      'Orchestrator',
+      'tool\nread_up',
+      'child of read_up\ntools.js:10\nbounded by its tools',
+      'tool\ndelegate',
+      'child of delegate\ntools.js:13\nbounded by nothing',
+      '✖ tool\ndelegate\n↻ recursion',
+      '✖ writes\n/notes',
+      '✖ writes\n/notes',
+    ]);
+  });
+
+  test('a large tree fits the first screen, and a click opens what is folded', async () => {
+    const { page } = await open(LARGE_PROJECT);
+    const { y, height } = await page.locator('.diagram').boundingBox();
+    expect(y + height).toBeLessThan(page.viewportSize().height);
+    await page.getByRole('button', { name: '60 agents' }).click();
+    expect(await page.locator('aside figure').count()).toBe(60);
   });
 
   test('source text stays text', async () => {

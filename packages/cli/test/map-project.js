@@ -39,3 +39,36 @@ export function child() {
   spawnSubagent({ task: '</template></script><script>alert(2)</script>' });
 }`,
 };
+
+/** A tool gives its child the same tool, and a reader none that spawns. Notes go to many files under one pattern. */
+export const TOOL_PROJECT = {
+  'subagent-doctrine.json': {
+    spawners: [{ call: 'agent-kit#launch' }],
+    memory: { canonical: ['MEMORY.md', '/notes'] },
+    rules: { 'require-subagent-depth': 'off' },
+  },
+  'tools.js': `import fs from 'node:fs';
+import { launch } from 'agent-kit';
+
+const note = { name: 'take_note', parameters: {}, execute: ({ text }) => {
+  fs.writeFileSync('notes/today.md', text);
+  fs.appendFileSync('notes/all.md', text);
+} };
+const grep = { name: 'grep', parameters: {}, execute: () => [] };
+export const delegate = { name: 'delegate', parameters: {}, execute: ({ task }) => start(task) };
+export const read = { name: 'read_up', parameters: {}, execute: ({ url }) => launch({ url, tools: [grep] }) };
+
+function start(task) {
+  return launch({ task, tools: [delegate, note] });
+}
+`,
+};
+
+/** Sixty subagents that behave, and one that spawns. */
+export const LARGE_PROJECT = {
+  'wednesday.js': [
+    "import { runSubagent } from '@subagent-doctrine/runtime-asserts';",
+    ...Array.from({ length: 60 }, (_, index) => `runSubagent({ task: 'Work' }, function worker${index}() {});`),
+    "runSubagent({ task: 'Lead' }, function rogue() { runSubagent({ task: 'More' }, function leaf() {}); });",
+  ].join('\n'),
+};

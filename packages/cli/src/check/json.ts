@@ -1,5 +1,6 @@
 import { displayPath, formatMessage, sitesOf, type FileError } from '@subagent-doctrine/analyzer';
 import { toJson } from '../json.js';
+import { countSites } from '../words.js';
 import type { CheckReport } from './report.js';
 
 export function render(report: CheckReport): string {
@@ -23,7 +24,7 @@ export function render(report: CheckReport): string {
     warnings: report.warnings.length > 0 ? report.warnings.map(describe) : undefined,
     summary: {
       files: report.files.length,
-      spawns: report.spawns.length,
+      spawns: countSites(report.spawns),
       memoryWrites: report.memoryWrites.length,
       unresolved: report.unresolved.length,
       notChecked: report.notChecked.length || undefined,

@@ -1,5 +1,5 @@
 import type { Report } from '../inspect-paths.js';
-import { count, describeNotChecked } from '../words.js';
+import { count, countSites, describeNotChecked } from '../words.js';
 
 export interface CheckReport extends Report {
   /** How many findings the baseline took out. */
@@ -30,7 +30,7 @@ export function summarize({
     suppressed > 0 && `${suppressed} in ESLint's suppressions`,
   ];
   const seen = [
-    count(spawns.length, 'spawn'),
+    count(countSites(spawns), 'spawn'),
     count(memoryWrites.length, 'memory write'),
     `${unresolved.length} unresolved`,
   ];

@@ -3,7 +3,7 @@ import { readSuppressions } from '../check/suppressions.js';
 import { choose, HELP, parseFlags, wholeNumber } from '../flags.js';
 import { inspectPaths, noteBlindSpots, type Report } from '../inspect-paths.js';
 import { note } from '../terminal/output.js';
-import { count } from '../words.js';
+import { count, countSites } from '../words.js';
 
 const USAGE = `Usage: subagent-doctrine check [paths] [options]
 
@@ -15,7 +15,7 @@ Options:
   --baseline FILE      Leave out the findings that the file records
   --update-baseline    Record today's findings in that file
   --suppressions FILE  Use this file, not the nearest eslint-suppressions.json
-  --min-spawns N       Fail when fewer spawns are recognised
+  --min-spawns N       Fail when fewer spawn sites are recognised
   --max-unresolved N   Fail when more sites cannot be seen into
   --allow-no-files     Pass when the paths hold nothing to check, as in a pre-commit hook
 
@@ -75,9 +75,8 @@ export async function check(args: string[]): Promise<number> {
 
 function missedThresholds({ spawns, unresolved }: Report, minSpawns = 0, maxUnresolved = Infinity): string[] {
   const missed: string[] = [];
-  if (spawns.length < minSpawns) {
-    missed.push(`Recognised ${count(spawns.length, 'spawn')}, but --min-spawns is ${minSpawns}.`);
-  }
+  const sites = countSites(spawns);
+  if (sites < minSpawns) missed.push(`Recognised ${count(sites, 'spawn')}, but --min-spawns is ${minSpawns}.`);
   if (unresolved.length > maxUnresolved) {
     missed.push(`Could not see into ${count(unresolved.length, 'site')}, but --max-unresolved is ${maxUnresolved}.`);
   }

@@ -6,8 +6,8 @@ type Site = Spawn | MemoryWrite;
 /** These rules object to who makes a call. The others object to the call, whoever makes it. */
 const ABOUT_THE_CALLER = new Set(['no-nested-spawn', 'bounded-fan-out']);
 
-/** Gives the findings against a site as one subagent runs it, or as the orchestrator does. */
-export function indexFindings({ findings }: Report): (site: Site, subagent?: Place) => RatedFinding[] {
+/** Gives the findings against a site as an agent with these entry points runs it. The orchestrator has none. */
+export function indexFindings({ findings }: Report): (site: Site, entries: Place[]) => RatedFinding[] {
   const byFile = new Map<string, RatedFinding[]>();
   for (const finding of findings) {
     for (const file of new Set([finding, ...finding.chain, ...finding.sites].map((step) => step.file))) {
@@ -17,7 +17,7 @@ export function indexFindings({ findings }: Report): (site: Site, subagent?: Pla
     }
   }
 
-  return (site, subagent) =>
+  return (site, entries) =>
     (byFile.get(site.file) ?? []).filter((finding) => {
       if ((finding.rule === 'no-canonical-memory-write') !== 'target' in site) return false;
       const isOnChain = [...finding.chain.slice(1), ...finding.sites].some(
@@ -25,7 +25,7 @@ export function indexFindings({ findings }: Report): (site: Site, subagent?: Pla
       );
       const isAtSite = holds(site, finding);
       if (!ABOUT_THE_CALLER.has(finding.rule) && (isAtSite || !('target' in site))) return isAtSite || isOnChain;
-      return subagent !== undefined && (isAtSite || isOnChain) && startsIn(subagent, finding);
+      return (isAtSite || isOnChain) && entries.some((entry) => startsIn(entry, finding));
     });
 }
 

@@ -11,15 +11,15 @@ export function render({ cwd, spawns, memoryWrites, subagents, unresolved, error
   return toJson({
     version: 1,
     spawns: spawns.map((spawn) => {
-      const { route, levels, depth, name, within, wrapper, reachedBy, starts } = spawn;
+      const { route, levels, depth, name, within, wrapper, site, declared, bound, tools, reachedBy, starts } = spawn;
       const links = { reachedBy: indices(reachedBy), starts: indices(starts) };
-      return { ...at(spawn), route, levels, depth, name, within, wrapper, ...links };
+      return { ...at(spawn), route, levels, depth, name, within, wrapper, site, declared, bound, tools, ...links };
     }),
     memoryWrites: memoryWrites.map((write) => {
-      const { target, allowed, levels, within, wrapper, reachedBy } = write;
-      return { ...at(write), target, allowed, levels, within, wrapper, reachedBy: indices(reachedBy) };
+      const { target, allowed, levels, within, wrapper, site, reachedBy } = write;
+      return { ...at(write), target, allowed, levels, within, wrapper, site, reachedBy: indices(reachedBy) };
     }),
-    subagents: subagents.map((subagent) => ({ ...at(subagent), name: subagent.name, levels: subagent.levels })),
+    subagents: subagents.map((one) => ({ ...at(one), name: one.name, tool: one.tool, levels: one.levels })),
     unresolved: unresolved.map((site) => ({ ...at(site), reason: site.reason })),
     errors: errors.map(({ file, line, message }) => ({ file: displayPath(cwd, file), line, message })),
     summary: notChecked.length > 0 ? { notChecked: notChecked.length } : undefined,

@@ -1,38 +1,65 @@
-import { displayPath, type Place } from '@subagent-doctrine/analyzer';
+import { displayPath, type MemoryWrite, type Place, type Spawn } from '@subagent-doctrine/analyzer';
 import type { Report } from '../inspect-paths.js';
 import { oneLine, paint } from '../terminal/output.js';
-import { count, describeNotChecked } from '../words.js';
-import { buildGraph, describeSite, type GraphEdge, type GraphNode } from './graph.js';
+import { describeNotChecked } from '../words.js';
+import { byCause, particularsOf } from './causes.js';
+import {
+  describeBound,
+  describeCall,
+  describeKind,
+  describeTotals,
+  OTHER_CALLS,
+  otherCalls,
+  someNames,
+} from './labels.js';
+import { buildTree, nodesOf, type Branch, type Node } from './tree.js';
 
 export function render(report: Report): string {
-  const { cwd, spawns, memoryWrites, unresolved } = report;
-  const { nodes, edges, levels } = buildGraph(report);
-  const at = ({ file, line }: Place) => oneLine(`${displayPath(cwd, file)}:${line}`);
+  const at = ({ file, line }: Place) => oneLine(`${displayPath(report.cwd, file)}:${line}`);
+  const row = (place: Place, remark: string) => (remark ? `${at(place)}  ${paint('dim', oneLine(remark))}` : at(place));
+  const call = (each: Spawn | MemoryWrite) => row(each, describeCall(each));
 
-  function describeAgent(agent: GraphNode): string {
-    const place = agent.place ? `  ${paint('dim', at(agent.place))}` : '';
-    const lines = edges
-      .filter(({ from }) => from === agent)
-      .flatMap((edge) => [
-        `  ${describeEdge(edge)}`,
-        ...edge.sites.map((site) => `    ${at(site)}  ${paint('dim', oneLine(describeSite(site)))}`),
-      ]);
-    return [paint('bold', `Level ${agent.level ?? ''}: ${oneLine(agent.label)}`) + place, ...lines].join('\n');
+  function describeAgent(agent: Node): string[] {
+    const title = [
+      paint('bold', `Level ${agent.level}: ${oneLine(agent.name)}`),
+      agent.place && paint('dim', at(agent.place)),
+      agent.bound === 'nothing' ? paint('red', describeBound(agent)) : describeBound(agent),
+    ];
+    const lines = agent.branches.flatMap((branch) => [describeBranch(branch), ...indent(branch.sites.map(call))]);
+    return [title.filter(Boolean).join('  '), ...indent(lines)];
   }
 
-  const agents = levels.flatMap((level) => nodes.filter((node) => node.level === level && node.kind !== 'unseen'));
-  const sections = agents.map(describeAgent);
-  if (unresolved.length > 0) {
-    const lines = unresolved.map((site) => `  ${at(site)}  ${oneLine(site.reason)}`);
-    sections.push([paint('bold', 'Unresolved'), ...lines].join('\n'));
-  }
-  const totals = `${count(spawns.length, 'spawn')}, ${count(memoryWrites.length, 'memory write')}`;
-  return `${[...sections, `${totals}, ${unresolved.length} unresolved.${describeNotChecked(report.notChecked)}`].join('\n\n')}\n`;
+  const causes = byCause(report.unresolved).flatMap(([cause, entries]) => [
+    `${oneLine(cause)} (${entries.length})`,
+    ...indent(entries.map((entry) => row(entry, particularsOf(entry)))),
+  ]);
+  const sections = [
+    ...nodesOf(buildTree(report)).map(describeAgent),
+    section(OTHER_CALLS, otherCalls(report).map(call)),
+    section('Unresolved', causes),
+    [`${describeTotals(report)}.${describeNotChecked(report.notChecked)}`],
+  ];
+  return sections.flatMap((lines) => (lines.length > 0 ? `${lines.join('\n')}\n` : [])).join('\n');
 }
 
-function describeEdge({ to, route, findings }: GraphEdge): string {
-  const how = to.kind === 'subagent' ? ` via ${route}` : '';
-  const action = oneLine(`${to.kind === 'memory' ? 'writes' : 'spawns'} ${to.label}${how}`);
-  const rules = [...new Set(findings.map(({ rule }) => rule))];
-  return rules.length > 0 ? `${action}  ${paint('red', `✖ ${rules.join(', ')}`)}` : action;
+function describeBranch(branch: Branch): string {
+  const names = branch.names.join(', ');
+  const children = someNames([...branch.children, ...branch.repeats]);
+  const actions = {
+    tool: `spawns ${children} with the ${describeKind(branch)} ${names}`,
+    route: `spawns ${children} via ${names}`,
+    memory: `writes ${names}`,
+    declared: `no spawn in view starts ${children}`,
+  };
+  const rules = [...new Set(branch.findings.map(({ rule }) => rule))];
+  const marks = [branch.isRecursive && '↻ recursion', rules.length > 0 && paint('red', `✖ ${rules.join(', ')}`)];
+  return [oneLine(actions[branch.kind]), ...marks].filter(Boolean).join('  ');
+}
+
+function section(title: string, lines: string[]): string[] {
+  return lines.length > 0 ? [paint('bold', title), ...indent(lines)] : [];
+}
+
+function indent(lines: string[]): string[] {
+  return lines.map((line) => `  ${line}`);
 }

@@ -1,8 +1,18 @@
-import { displayPath, type ChainStep, type Place, type RatedFinding } from '@subagent-doctrine/analyzer';
+import { displayPath, type Bound, type ChainStep, type Place, type RatedFinding } from '@subagent-doctrine/analyzer';
 import { createExcerpter, type Excerpter } from '../../excerpt.js';
 import type { Report } from '../../inspect-paths.js';
-import { describeSite, type GraphEdge, type GraphNode } from '../graph.js';
+import { describeBound, describeCall, someNames } from '../labels.js';
+import type { Branch, Node } from '../tree.js';
 import { markup, type Markup } from './markup.js';
+
+const BOUND_MEANINGS: Record<Bound, string> = {
+  level: 'It is told its level, or a test of the level stands before each spawn that it reaches.',
+  role: 'It is given a role that cannot pass the test before each spawn that it reaches.',
+  tools: 'None of the code and the tools that it is given leads to a spawn.',
+  nothing: 'It reaches a spawn, and no test of a level or a role stands in the way.',
+  unknown: 'Its code or its tools are not in view, so whether it can spawn is not known.',
+};
+const UNREACHED = "Code that no subagent reaches is drawn as the orchestrator's.";
 
 /** What the side panel shows for each thing that can be clicked. */
 export class Details {
@@ -30,27 +40,26 @@ export class Details {
       </article>`;
   }
 
-  edge({ from, to, route, sites, findings }: GraphEdge): Markup {
-    const calls = sites.map((site) => this.code(site, describeSite(site)));
+  branch(branch: Branch, from: Node): Markup {
+    const { kind, names, sites, findings, children, repeats } = branch;
+    if (kind === 'declared')
+      return markup`<h2>Declared subagents</h2>
+        <p>A tag or the config says that this code runs as a subagent. No spawn is seen to start it.</p>`;
+    const started = someNames([...children, ...repeats]);
     return markup`
-      <h2>${from.label} ${to.kind === 'memory' ? 'writes' : 'spawns'} ${to.label}</h2>
+      <h2>${from.name} ${kind === 'memory' ? 'writes' : 'spawns with'} ${names.join(', ')}</h2>
+      ${started && markup`<p class="quiet">It starts: ${started}</p>`}
+      ${branch.isRecursive && markup`<p>↻ A child that starts here can come back to this spawn.</p>`}
       ${findings.map((finding) => this.finding(finding))}
-      <h4>${to.kind === 'memory' ? 'Writes' : `Calls by the ${route} route`}</h4>${calls}`;
+      <h4>Sites</h4>${sites.map((site) => this.code(site, describeCall(site)))}`;
   }
 
-  node(node: GraphNode, edges: GraphEdge[]): Markup {
-    const links = edges
-      .filter(({ from, to }) => from === node || to === node)
-      .map(
-        ({ id, from, to, route, findings }) => markup`
-          <li><button data-show="${id}" class="${findings.length > 0 && 'violation'}">
-            ${from.label} → ${to.label} <small>${route}</small>
-          </button></li>`,
-      );
+  agent(node: Node): Markup {
+    const code = (node.members ?? [node]).map(({ place, name }) => place && this.code(place, name));
     return markup`
-      <h2>${node.label}</h2>
-      <p class="quiet">${node.level === undefined ? node.detail : `Level ${node.level}, ${node.detail}`}</p>
-      ${node.place && this.code(node.place)}<ul class="rows">${links}</ul>`;
+      <h2>${node.name}</h2>
+      <p class="quiet">Level ${node.level}${node.bound && `, ${describeBound(node)}`}</p>
+      <p>${node.bound ? BOUND_MEANINGS[node.bound] : !node.place && !node.members && UNREACHED}</p>${code}`;
   }
 
   code(place: Place, remark?: string): Markup {

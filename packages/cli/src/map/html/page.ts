@@ -1,37 +1,49 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Place } from '@subagent-doctrine/analyzer';
 import type { Report } from '../../inspect-paths.js';
 import { count } from '../../words.js';
-import { buildGraph } from '../graph.js';
+import { byCause, particularsOf } from '../causes.js';
+import { foldToFit } from '../fold.js';
+import { describeCall, describeTotals, OTHER_CALLS, otherCalls } from '../labels.js';
+import { buildTree, nodesOf } from '../tree.js';
 import { Details } from './details.js';
 import { diagram } from './diagram.js';
 import { markup, Markup } from './markup.js';
 
 /** One page that loads nothing, and whose policy lets only its own script and style run. */
 export function render(report: Report): string {
-  const { cwd, files, findings, spawns, memoryWrites, unresolved, errors } = report;
-  const graph = buildGraph(report);
+  const { cwd, files, findings, spawns, unresolved, errors } = report;
+  const tree = foldToFit(buildTree(report));
   const details = new Details(report);
-  const style = asset('map.css');
-  const script = asset('map.js');
+  const style = asset('page.css', 'map.css');
+  const script = asset('page.js');
 
-  const panels = [
-    ...graph.nodes.map((node) => panel(node.id, details.node(node, graph.edges))),
-    ...graph.edges.map((edge) => panel(edge.id, details.edge(edge))),
-    ...findings.map((finding, index) => panel(`f${index}`, details.finding(finding))),
-    ...unresolved.map((site, index) => panel(`u${index}`, markup`<p>${site.reason}</p>${details.code(site)}`)),
-  ];
+  const panels = new Map<object, Markup>();
+  for (const node of nodesOf(tree)) {
+    panels.set(node, details.agent(node));
+    for (const branch of node.branches) panels.set(branch, details.branch(branch, node));
+  }
+  for (const finding of findings) panels.set(finding, details.finding(finding));
+  for (const call of otherCalls(report)) panels.set(call, details.code(call, describeCall(call)));
+  for (const entry of unresolved) panels.set(entry, markup`<p>${entry.reason}</p>${details.code(entry)}`);
+  const ids = new Map([...panels.keys()].map((item, index) => [item, `p${index}`]));
+  const idOf = (item: object): string => ids.get(item) ?? '';
+
+  const row = (item: Place, remark: string, rule?: string): Markup => markup`
+    <li><button data-show="${idOf(item)}">
+      ${rule && markup`<b class="violation">${rule}</b>`} ${details.where(item)} <small>${remark}</small>
+    </button></li>`;
   const errorRows = errors.map((error) => markup`<li class="violation">${details.where(error)}: ${error.message}</li>`);
-  const findingRows = findings.map((finding, index) =>
-    row(`f${index}`, markup`<b class="violation">${finding.rule}</b> ${details.where(finding)}`, finding.problem),
+  const findingRows = findings.map((finding) => row(finding, finding.problem, finding.rule));
+  const callRows = otherCalls(report).map((call) => row(call, describeCall(call)));
+  const causes = byCause(unresolved).map(([cause, entries]) =>
+    folded(
+      cause,
+      entries.map((entry) => row(entry, particularsOf(entry))),
+    ),
   );
-  const unresolvedRows = unresolved.map((site, index) => row(`u${index}`, markup`${details.where(site)}`, site.reason));
-  const totals = [
-    count(files.length, 'file'),
-    count(spawns.length, 'spawn'),
-    count(memoryWrites.length, 'memory write'),
-  ];
 
   return markup`<!doctype html>
 <html lang="en">
@@ -46,30 +58,27 @@ export function render(report: Report): string {
 <body>
 <main>
   <h1>${path.basename(cwd)}</h1>
-  <p class="quiet">${totals.join(', ')}, ${unresolved.length} unresolved,
+  <p class="quiet">${count(files.length, 'file')}, ${describeTotals(report)},
     <b class="${findings.length > 0 && 'violation'}">${count(findings.length, 'finding')}</b></p>
   ${section('Incomplete: these files could not be analysed', errorRows)}
   ${spawns.length === 0 && markup`<p>No spawn was recognised. Name this project's under "spawners" in its config.</p>`}
-  <div class="diagram">${diagram(graph)}</div>
+  ${diagram(tree, idOf)}
   ${section('Findings', findingRows)}
-  ${section('Unresolved', unresolvedRows)}
+  ${causes.length > 0 && markup`<h2>Unresolved</h2>${causes}`}
+  ${callRows.length > 0 && markup`<h2>${OTHER_CALLS}</h2>${folded('They make a spawn or a write, or hand its arguments on.', callRows)}`}
 </main>
 <aside aria-live="polite">
-  <p class="quiet">Select an agent, an arrow or a finding to see its chain and its code. Red marks a violation.</p>
+  <p class="quiet">Select an agent, a tool or a finding to see its chain and its code. Red marks a violation.</p>
 </aside>
-${panels}
+${[...panels].map(([item, content]) => markup`<template id="${idOf(item)}">${content}</template>\n`)}
 <script type="module">${script}</script>
 </body>
 </html>
 `.source;
 }
 
-function panel(id: string, content: Markup): Markup {
-  return markup`<template id="${id}">${content}</template>\n`;
-}
-
-function row(id: string, title: Markup, remark: string): Markup {
-  return markup`<li><button data-show="${id}">${title} <small>${remark}</small></button></li>`;
+function folded(title: string, rows: Markup[]): Markup {
+  return markup`<details><summary>${title} (${rows.length})</summary><ul class="rows">${rows}</ul></details>`;
 }
 
 function section(title: string, rows: Markup[]): Markup | false {
@@ -77,8 +86,9 @@ function section(title: string, rows: Markup[]): Markup | false {
 }
 
 /** A browser hashes the text after it has turned CRLF into LF. */
-function asset(name: string): Markup {
-  return new Markup(fs.readFileSync(new URL(`../../../assets/${name}`, import.meta.url), 'utf8').replaceAll('\r', ''));
+function asset(...names: string[]): Markup {
+  const texts = names.map((name) => fs.readFileSync(new URL(`../../../assets/${name}`, import.meta.url), 'utf8'));
+  return new Markup(texts.join('').replaceAll('\r', ''));
 }
 
 function hashOf({ source }: Markup): string {
