@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { MAX_FILE_BYTES } from '@subagent-doctrine/analyzer';
 import { readPolicy } from '@subagent-doctrine/policy';
 import { expect, test } from 'vitest';
 import { BARE_SPAWN } from '../../../test/support/samples.js';
@@ -51,6 +52,108 @@ test('proposes a config under which check finds what matters', async () => {
     'src/notes.ts:2 no-canonical-memory-write',
     'src/orchestrator.ts:6 require-subagent-depth',
   ]);
+});
+
+/** Runs init and then check, as a new user would. */
+async function adopt(files) {
+  const { cli, at } = tempProject(files);
+  const { stdout } = await cli(['init']);
+  const { findings } = JSON.parse((await cli(['check', '--format', 'json'])).stdout);
+  const found = findings.map(({ file, line, rule }) => `${file}:${line} ${rule}`);
+  return { stdout, config: readPolicy(at(CONFIG)).config, found };
+}
+
+const LOOP = `import { ask } from '@acme/model';
+import { tools } from './tools.ts';
+export async function runAgent(prompt) {
+  while (true) {
+    const { toolCalls } = await ask(prompt);
+    for (const call of toolCalls) await tools.find(({ name }) => name === call.name).execute(call.input);
+  }
+}`;
+
+test('proposes the spawner and the loop, and not the runner that the program calls too', async () => {
+  const { config, found } = await adopt({
+    'main.ts': "import { runAgent } from './loop.ts';\nawait runAgent(process.argv[2]);",
+    'loop.ts': LOOP,
+    'tools.ts': `import { runAgent } from './loop.ts';
+      function askHelper(task) { return runAgent(task); }
+      export const tools = [{ name: 'delegate', parameters: {}, execute: ({ task }) => askHelper(task) }];`,
+  });
+  expect(config).toMatchObject({ spawners: [{ call: 'tools.ts#askHelper' }], subagents: ['loop.ts#runAgent'] });
+  expect(found).toEqual(['loop.ts:6 no-nested-spawn', 'tools.ts:3 require-subagent-depth']);
+});
+
+test('switches on no spawner where there is only a top-level agent', async () => {
+  const { stdout, config, found } = await adopt({
+    'main.ts': "import { runAgent } from './loop.ts';\nawait runAgent(process.argv[2]);",
+    'loop.ts': LOOP,
+    'tools.ts': 'export const tools = [];',
+  });
+  expect([config.spawners, config.subagents, found]).toEqual([[], [], []]);
+  expect(stdout).toMatch(/\/\/ .*#runAgent.*may run the top-level agent/);
+});
+
+test('proposes the agent classes and a memory store, so that a child which writes is found', async () => {
+  const { config, found } = await adopt({
+    'store.ts': `export class MemoryStore {
+      constructor(private db) {}
+      save(text) { this.insertRow(text); }
+      search(text) { return this.db.query(text); }
+      private insertRow(text) { this.db.run(text); }
+    }
+    export const memory = new MemoryStore(open());`,
+    'team.ts': `import { BaseAgent } from '@acme/agents';
+      import { memory } from './store.ts';
+      export class ResearchAgent extends BaseAgent { run(task) { memory.save(task); } }
+      export class ReviewAgent extends BaseAgent { run(task) { return memory.search(task); } }
+      export class LeadAgent extends BaseAgent { run() {} }`,
+    'app.ts': `import { memory } from './store.ts';
+      memory.save(await spawnSubagent({ task: 'Research', subagent_depth: 2 }));`,
+  });
+  expect(config).toMatchObject({
+    orchestrator: ['app.ts'],
+    subagents: ['team.ts#ResearchAgent.run', 'team.ts#ReviewAgent.run'],
+    memory: { writers: ['store.ts#MemoryStore.save'] },
+  });
+  expect(found).toEqual(['team.ts:3 no-canonical-memory-write']);
+});
+
+const withChildren = (options) => `import { generateText, tool } from 'ai';
+  const grep = tool({ inputSchema, execute: () => [] });
+  function runChildAgent(task) { return generateText({ model, tools: { grep }, ${options} }); }
+  export const delegate = tool({ inputSchema, execute: ({ task }) => runChildAgent(task) });`;
+
+test('turns the depth rules off where a tool list bounds the children, and names no spawner that is found', async () => {
+  const { config, found } = await adopt({ 'agent.ts': withChildren('prompt: task') });
+  expect(config.rules).toMatchObject({ 'require-subagent-depth': 'off', 'valid-subagent-depth': 'off' });
+  expect([config.spawners, found]).toEqual([[], []]);
+});
+
+test.each([
+  ['a spawn carries a level', { 'agent.ts': withChildren("prompt: task, system: 'subagent_depth: 2'") }],
+  ['the project follows the doctrine', { 'wednesday.ts': withChildren('prompt: task') }],
+])('keeps the depth rules where %s', async (_, files) => {
+  expect((await adopt(files)).stdout).not.toContain('require-subagent-depth');
+});
+
+test.each([
+  ['.agent/memory/today.md', 'src/memory/index.ts', ['/.agent/memory']],
+  ['memory/today.md', 'src/memory/index.ts', ['/memory']],
+  ['memory/today.md', 'memory/index.ts', ['/memory/**/*.md']],
+  ['src/memory/schema.ts', 'src/memory/index.ts', []],
+])('for a write to %s, makes no pattern cover %s', async (target, source, patterns) => {
+  const { config } = await adopt({ [source]: `import fs from 'node:fs';\nfs.writeFileSync('${target}', '');` });
+  expect(config.memory.canonical.filter((pattern) => pattern.includes('memory'))).toEqual(patterns);
+});
+
+test('leaves out a file that is minified or too large to analyse', async () => {
+  const { config } = await adopt({
+    'long.js': 'work();\n'.repeat(10_000),
+    'min.js': 'work();'.repeat(10_000),
+    'vendor.js': '\n'.repeat(MAX_FILE_BYTES + 1),
+  });
+  expect(config.ignore).toEqual(['min.js', 'vendor.js']);
 });
 
 test("keeps the defaults for a project in the doctrine's own terms", async () => {

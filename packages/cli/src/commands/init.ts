@@ -12,7 +12,7 @@ import { count } from '../words.js';
 
 const USAGE = `Usage: subagent-doctrine init [options]
 
-Looks for this project's spawners, depth names and memory, prints a config, and saves it as ${CONFIG_FILE}.
+Looks for this project's spawners, subagents, depth names and memory, prints a config, and saves it as ${CONFIG_FILE}.
 It never overwrites a file.
 
 Options:

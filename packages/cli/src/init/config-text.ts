@@ -8,7 +8,7 @@ const SPAWNERS_EXAMPLE = [
 
 /** The config as JSON with comments: each value beside its evidence, and the unsure ones commented out. */
 export function configText(proposals: Proposals, schema: string | undefined): string {
-  const { orchestrator, subagents, depth, memory, spawners, guards, ignore } = proposals;
+  const { orchestrator, subagents, depth, memory, spawners, guards, depthRules, ignore } = proposals;
   const lines = [
     '// Proposed by "subagent-doctrine init". Read each line: it goes by names, and only you know what they mean.',
     '// A line that is commented out is a weaker guess. What is absent keeps its default.',
@@ -26,6 +26,7 @@ export function configText(proposals: Proposals, schema: string | undefined): st
         ...field('root', memory.root),
         ...list('canonical', memory.canonical, 'Files and folders under the root, as in .gitignore.'),
         ...list('paths', memory.paths, 'Functions that return a canonical path.'),
+        ...list('writers', memory.writers, 'Functions that change memory which is not in files.'),
       ]),
       ...list('spawners', spawners, 'What starts a subagent. Name the lowest function: its wrappers are inferred.'),
       ...(spawners.length > 0 ? [] : SPAWNERS_EXAMPLE),
@@ -34,6 +35,10 @@ export function configText(proposals: Proposals, schema: string | undefined): st
         guards,
         'Functions that enforce the depth limit. A spawn behind one is not reported as nested.',
       ),
+      ...group('rules', [
+        ...field('require-subagent-depth', depthRules),
+        ...field('valid-subagent-depth', depthRules && { ...depthRules, evidence: '' }),
+      ]),
       ...list('ignore', ignore, 'Files to skip, besides .gitignore, node_modules and tests.'),
     ]),
     '}',
@@ -46,16 +51,18 @@ function group(key: string, lines: string[]): string[] {
 }
 
 function list(key: string, proposals: Proposal<unknown>[], meaning: string): string[] {
-  return proposals.length > 0 ? [`// ${meaning}`, `"${key}": [`, ...indent(proposals.map(item)), '],'] : [];
+  return proposals.length > 0
+    ? [`// ${meaning}`, `"${key}": [`, ...indent(proposals.map((each) => item(each))), '],']
+    : [];
 }
 
 function field(key: string, proposal: Proposal<unknown> | undefined): string[] {
-  return proposal ? [`"${key}": ${item(proposal)}`] : [];
+  return proposal ? [item(proposal, `"${key}": `)] : [];
 }
 
-function item({ value, evidence, unsure }: Proposal<unknown>): string {
+function item({ value, evidence, unsure }: Proposal<unknown>, key = ''): string {
   const json = JSON.stringify(value, null, 1).replace(/\n\s*/g, ' ');
-  return oneLine(`${unsure ? '// ' : ''}${json},${evidence && ` // ${evidence}`}`);
+  return oneLine(`${unsure ? '// ' : ''}${key}${json},${evidence && ` // ${evidence}`}`);
 }
 
 function indent(lines: string[]): string[] {

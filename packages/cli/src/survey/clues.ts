@@ -1,11 +1,21 @@
 import { parseSource, SOURCE_FILE } from '@subagent-doctrine/analyzer';
 import { Visitor, type Node, type Span } from 'oxc-parser';
-import { ABOUT_AGENTS, ABOUT_SUBAGENTS, DEPTH_NAME, WORTH_READING } from './names.js';
+import { ABOUT_AGENTS, ABOUT_SUBAGENTS, ABOUT_TURNS, DEPTH_NAME, WORTH_READING } from './names.js';
 
 /** A function, or a method as `Class.method`. */
 export interface Definition extends Span {
   file: string;
   name: string;
+  /** The name by which it is called. */
+  word: string;
+  /** A method's class, and what that extends or implements. */
+  owner?: string;
+  base?: string;
+  isPrivate?: boolean;
+  /** The names that it calls. */
+  calls: Set<string>;
+  /** It awaits in a loop that speaks of turns or tool calls. */
+  takesTurns: boolean;
 }
 
 /** What the source says on its face, before any call is followed. */
@@ -26,6 +36,10 @@ export interface Clues {
 
 const MAX_PATH_LENGTH = 200;
 const HOME_FOLDER = /(?:homedir\(\)|env\.HOME)(?:\s*,\s*['"`]|\}\/)([\w.-]+)/g;
+
+export function liesIn(definition: Definition | undefined, { file, start }: { file: string; start: number }): boolean {
+  return definition?.file === file && definition.start <= start && start < definition.end;
+}
 
 export function gatherClues(sources: ReadonlyMap<string, string>): Clues {
   const clues: Clues = {
@@ -55,8 +69,25 @@ export function gatherClues(sources: ReadonlyMap<string, string>): Clues {
 function createVisitor(file: string, text: string, clues: Clues): Visitor {
   const isAboutSubagents = ABOUT_SUBAGENTS.test(text);
 
-  function define(name: string | undefined, { start, end }: Span): void {
-    if (name !== undefined) clues.definitions.push({ file, name, start, end });
+  const definitions: Definition[] = [];
+  const around = (node: Span): Definition[] =>
+    definitions.filter(({ start, end }) => start <= node.start && node.end <= end);
+
+  function define(
+    word: string | undefined,
+    { start, end }: Span,
+    method?: Pick<Definition, 'owner' | 'base' | 'isPrivate'>,
+  ): void {
+    if (word === undefined) return;
+    const name = method ? `${method.owner ?? ''}.${word}` : word;
+    const definition = { file, name, word, ...method, start, end, calls: new Set<string>(), takesTurns: false };
+    for (const list of [definitions, clues.definitions]) list.push(definition);
+  }
+
+  function noteLoop(loop: Span): void {
+    const body = text.slice(loop.start, loop.end);
+    const definition = /\bawait\b/.test(body) && ABOUT_TURNS.test(body) && around(loop).at(-1);
+    if (definition) definition.takesTurns = true;
   }
 
   function noteString(value: unknown): void {
@@ -75,11 +106,20 @@ function createVisitor(file: string, text: string, clues: Clues): Visitor {
     VariableDeclarator({ id, init }) {
       if (init?.type === 'ArrowFunctionExpression' || init?.type === 'FunctionExpression') define(nameOf(id), init);
     },
-    ClassDeclaration({ id, body }) {
+    ClassDeclaration({ id, body, superClass, implements: [declared] = [] }) {
+      const base = superClass ?? declared?.expression;
       for (const member of body.body) {
-        if (id && member.type === 'MethodDefinition') define(`${id.name}.${nameOf(member.key) ?? ''}`, member);
+        if (!id || member.type !== 'MethodDefinition') continue;
+        const isPrivate = member.accessibility === 'private';
+        define(nameOf(member.key), member, { owner: id.name, base: base && nameOf(base), isPrivate });
       }
     },
+    CallExpression(node) {
+      for (const { calls } of around(node)) calls.add(nameOf(node.callee) ?? '');
+    },
+    WhileStatement: noteLoop,
+    DoWhileStatement: noteLoop,
+    ForStatement: noteLoop,
     ImportDeclaration({ source: { value: specifier }, specifiers }) {
       if (/^(?:[.#~]|@\/|node:)/.test(specifier)) return;
       for (const one of specifiers) {

@@ -1,7 +1,9 @@
+import type { Spawn } from '@subagent-doctrine/analyzer';
 import { DEFAULTS } from '@subagent-doctrine/policy';
 import type { Clues } from './clues.js';
 import { folded } from './names.js';
-import { byFrequency, type Proposal } from './trial.js';
+import { hasStandardOrchestrator } from './roles.js';
+import { byFrequency, type Proposal, type Trial } from './trial.js';
 
 export interface DepthProposals {
   key?: Proposal;
@@ -22,6 +24,16 @@ export function proposeDepth({ depthKeys, depthVariables, depthFallbacks }: Clue
     env,
     orchestrator: fallback === 0 ? { value: 0, evidence: 'an absent depth is read as 0' } : undefined,
   };
+}
+
+/** The severity of the two depth rules. They would report every spawn of a project that counts no levels. */
+export function proposeDepthRules(spawns: Spawn[], trial: Trial): Proposal | undefined {
+  const sites = spawns.filter(({ site }) => site);
+  const counts = sites.some(({ depth, bound }) => depth === 'carried' || bound === 'level');
+  if (sites.length === 0 || counts || hasStandardOrchestrator(trial)) return undefined;
+  const bounded = sites.filter(({ bound }) => bound === 'role' || bound === 'tools');
+  if (bounded.length === 0) return { value: 'off', evidence: 'no spawn carries a level', unsure: true };
+  return { value: 'off', evidence: `a role or a tool list bounds the child at ${trial.cite(bounded)}` };
 }
 
 function commonest(sightings: string[], standard: string, evidence: string): Proposal | undefined {

@@ -1,11 +1,13 @@
 import { Workspace, type FileError, type OnProgress } from '@subagent-doctrine/analyzer';
 import type { Config } from '@subagent-doctrine/policy';
+import { countSites } from '../words.js';
 import { gatherClues } from './clues.js';
-import { proposeDepth, type DepthProposals } from './depth.js';
+import { proposeDepth, proposeDepthRules, type DepthProposals } from './depth.js';
 import { proposeIgnore } from './generated.js';
 import { memoryCandidates, memoryOnTrial, proposeMemory, type MemoryProposals } from './memory.js';
-import { proposeOrchestrator, proposeSubagents } from './roles.js';
-import { proposeGuards, proposeSpawners, spawnerCandidates } from './spawners.js';
+import { proposeOrchestrator } from './roles.js';
+import { proposeGuards, proposeSpawners } from './spawners.js';
+import { proposeSubagents } from './subagents.js';
 import { Trial, type Proposal } from './trial.js';
 
 export type { Proposal };
@@ -18,6 +20,8 @@ export interface Proposals {
   memory: MemoryProposals;
   spawners: Proposal<Config['spawners'][number]>[];
   guards: Proposal[];
+  /** The severity of require-subagent-depth and valid-subagent-depth. */
+  depthRules?: Proposal;
   ignore: Proposal[];
 }
 
@@ -37,28 +41,38 @@ export function survey(root: string, onProgress?: OnProgress): Survey {
   const trial = new Trial(root, sources);
   const clues = gatherClues(sources);
 
-  const candidates = spawnerCandidates(clues, trial);
   const names = memoryCandidates(clues);
-  const tried = trial.run({ spawners: candidates.map(({ spawner }) => spawner), memory: memoryOnTrial(names) });
-  const spawners = proposeSpawners(candidates, tried.spawns, trial);
-  const memory = proposeMemory(names, tried.memoryWrites, clues, trial);
+  const bare = trial.run({ memory: memoryOnTrial(names) });
+  const depth = proposeDepth(clues);
+  const memory = proposeMemory(names, bare.memoryWrites, clues, trial);
+  const spawners = proposeSpawners(clues, bare.spawns, trial);
 
-  const analysis = trial.run({
+  const config = {
     spawners: values(spawners),
-    memory: { root: memory.root?.value, canonical: values(memory.canonical), paths: values(memory.paths) },
-  });
+    depth: { key: depth.key?.value, env: depth.env?.value, orchestrator: depth.orchestrator?.value },
+    memory: {
+      root: memory.root?.value,
+      canonical: values(memory.canonical),
+      paths: values(memory.paths),
+      writers: values(memory.writers),
+    },
+  };
+  const withSpawners = trial.run(config);
+  const subagents = proposeSubagents(withSpawners, clues, trial);
+  const analysis = values(subagents) ? trial.run({ ...config, subagents: values(subagents) }) : withSpawners;
 
   return {
     proposals: {
       orchestrator: proposeOrchestrator(analysis, trial),
-      subagents: proposeSubagents(analysis, trial),
-      depth: proposeDepth(clues),
+      subagents,
+      depth,
       memory,
       spawners,
       guards: proposeGuards(clues, trial),
+      depthRules: proposeDepthRules(analysis.spawns, trial),
       ignore,
     },
-    seen: { files: sources.size, spawns: analysis.spawns.length, memoryWrites: analysis.memoryWrites.length },
+    seen: { files: sources.size, spawns: countSites(analysis.spawns), memoryWrites: analysis.memoryWrites.length },
     errors: [...workspace.readErrors(), ...analysis.errors],
   };
 }

@@ -1,9 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { MemoryWrite } from '@subagent-doctrine/analyzer';
-import { DEFAULTS } from '@subagent-doctrine/policy';
+import { createCanonicalMatcher, DEFAULTS } from '@subagent-doctrine/policy';
+import { groupBy } from '../group-by.js';
 import type { Clues } from './clues.js';
-import { folded, MEMORY_FILE, MEMORY_FOLDER, MEMORY_PATH_FUNCTION } from './names.js';
+import {
+  COMMON_METHOD,
+  folded,
+  MEMORY_FILE,
+  MEMORY_FOLDER,
+  MEMORY_PATH_FUNCTION,
+  MEMORY_STORE,
+  WRITING_METHOD,
+} from './names.js';
 import { byFrequency, type Proposal, type Trial } from './trial.js';
 
 const SEARCH_DEPTH = 3;
@@ -15,6 +24,7 @@ export interface MemoryProposals {
   /** Empty when the default list covers everything that is written. */
   canonical: Proposal[];
   paths: Proposal[];
+  writers: Proposal[];
 }
 
 /** The names in the source that look like memory, and that the defaults do not cover. */
@@ -32,7 +42,7 @@ export function memoryOnTrial(names: string[], root = '.'): object {
 /** `writesHere` are the writes found with the candidates on trial at the project's own root. */
 export function proposeMemory(names: string[], writesHere: MemoryWrite[], clues: Clues, trial: Trial): MemoryProposals {
   const paths = clues.definitions
-    .filter(({ name }) => MEMORY_PATH_FUNCTION.test(folded(name.replace(/^.*\./, ''))))
+    .filter(({ word }) => MEMORY_PATH_FUNCTION.test(folded(word)))
     .map((definition) => ({ value: trial.symbolOf(definition), evidence: 'by its name' }));
 
   // A root is taken only if no write is lost by it, and one outside the project only if some are gained.
@@ -49,16 +59,49 @@ export function proposeMemory(names: string[], writesHere: MemoryWrite[], clues:
     writes = found;
   }
 
-  const extra = names.flatMap((value) => {
-    const sites = writes.filter((write) => isUnder(value, write));
-    return sites.length > 0 ? { value, evidence: `written at ${trial.cite(sites)}` } : [];
-  });
-  const standard = DEFAULTS.memory.canonical.map((value) => ({ value, evidence: '' }));
-  return { root, canonical: extra.length > 0 ? [...standard, ...extra] : [], paths };
+  const coversSource = (pattern: string): boolean => {
+    const { isCanonical } = createCanonicalMatcher(
+      trial.policy({ memory: { root: root?.value, canonical: [pattern] } }),
+    );
+    return [...trial.sources.keys()].some(isCanonical);
+  };
+  const patterns = groupBy(writes, ({ target }) => patternsFor(target, names).find((each) => !coversSource(each)));
+  const extra = [...patterns].flatMap(([value, sites]) =>
+    value === undefined ? [] : { value, evidence: `written at ${trial.cite(sites)}` },
+  );
+  const standard = DEFAULTS.memory.canonical.filter((value) => !coversSource(value));
+  const isStandard = extra.length === 0 && standard.length === DEFAULTS.memory.canonical.length;
+  const canonical = isStandard ? [] : [...standard.map((value) => ({ value, evidence: '' })), ...extra];
+  return { root, canonical, paths, writers: proposeWriters(clues, writes, trial) };
 }
 
-function isUnder(name: string, { target }: MemoryWrite): boolean {
-  return target.split('/').includes(name);
+/** The patterns that would cover a target, the widest first. A folder is anchored, since its name is a common one. */
+function patternsFor(target: string, names: string[]): string[] {
+  const segments = (target.split(', ')[0] ?? '').split('/');
+  const at = segments.findIndex((segment) => names.includes(segment));
+  const name = segments[at];
+  if (name === undefined) return [];
+  if (MEMORY_FILE.test(name)) return [name];
+  const folder = `/${segments.slice(0, at + 1).join('/')}`;
+  const extension = path.extname(segments.at(-1) ?? '');
+  return extension === '' ? [folder] : [folder, `${folder}/**/*${extension}`];
+}
+
+/** The methods that change a memory store, unless it keeps files whose writes are seen already. */
+function proposeWriters({ definitions }: Clues, writes: MemoryWrite[], trial: Trial): Proposal[] {
+  const methods = definitions
+    .filter(({ owner = '', word, isPrivate }) => MEMORY_STORE.test(owner) && WRITING_METHOD.test(word) && !isPrivate)
+    .filter(({ file }) => !writes.some((write) => write.file === file));
+  return methods.map((method) => {
+    const unsure =
+      COMMON_METHOD.test(method.word) &&
+      methods.some(({ owner, word }) => owner === method.owner && !COMMON_METHOD.test(word));
+    return {
+      value: trial.symbolOf(method),
+      evidence: unsure ? 'other objects have such a method too' : 'by its name',
+      unsure,
+    };
+  });
 }
 
 /** Folders near the top that hold the standard files, the fullest first. Memory is often git-ignored. */

@@ -1,38 +1,33 @@
-import path from 'node:path';
 import type { Analysis } from '@subagent-doctrine/analyzer';
 import { DEFAULTS } from '@subagent-doctrine/policy';
 import picomatch from 'picomatch';
-import { ORCHESTRATOR_FILE, SUBAGENT_FOLDER } from './names.js';
+import { ABOUT_A_CHILD, ORCHESTRATOR_FILE } from './names.js';
 import { byFrequency, type Proposal, type Trial } from './trial.js';
 
-/**
- * The files that write memory, with the likeliest one as the orchestrator. The others stay unsure, since to
- * take them all would excuse every write. Empty when the project has a module that the default names.
- */
-export function proposeOrchestrator({ findings, memoryWrites }: Analysis, trial: Trial): Proposal[] {
-  const isStandard = picomatch(DEFAULTS.orchestrator, { dot: true });
-  if ([...trial.sources.keys()].some((file) => isStandard(trial.relative(file)))) return [];
+/** With more writers than this, a project has no single module for memory, and each write would be a finding. */
+const FEW_WRITERS = 3;
 
+export function hasStandardOrchestrator(trial: Trial): boolean {
+  const isStandard = picomatch(DEFAULTS.orchestrator, { dot: true });
+  return [...trial.sources.keys()].some((file) => isStandard(trial.relative(file)));
+}
+
+/**
+ * The files that write memory and that no subagent reaches. Where no subagent's code is in view, any of them may be
+ * one, so of a few only the likeliest is switched on. Empty when the project has a module that the default names.
+ */
+export function proposeOrchestrator({ findings, memoryWrites, subagents }: Analysis, trial: Trial): Proposal[] {
+  if (hasStandardOrchestrator(trial)) return [];
   const writes = findings.filter(({ rule }) => rule === 'no-canonical-memory-write');
-  const reached = new Set(memoryWrites.filter(({ reachedBy }) => reachedBy.length > 0).map(({ file }) => file));
-  const writers = byFrequency(writes.map(({ file }) => file)).filter((file) => !reached.has(file));
-  const likeliest = writers.find((file) => ORCHESTRATOR_FILE.test(trial.relative(file))) ?? writers[0];
+  const isReached = (file: string): boolean =>
+    memoryWrites.every((write) => write.file !== file || write.reachedBy.length > 0);
+  const writers = byFrequency(writes.map(({ file }) => file)).filter((file) => !isReached(file));
+  const likely = writers.filter((file) => !ABOUT_A_CHILD.test(trial.relative(file)));
+  const likeliest = likely.find((file) => ORCHESTRATOR_FILE.test(trial.relative(file))) ?? likely[0];
+  const takesAll = subagents.length > 0 || writers.length > FEW_WRITERS;
   return writers.map((file) => ({
     value: trial.globOf(file),
     evidence: `writes memory at ${trial.cite(writes.filter((write) => write.file === file))}`,
-    unsure: file !== likeliest,
-  }));
-}
-
-/** A folder of this name may as well hold the code that starts subagents, so it is never switched on unread. */
-export function proposeSubagents({ subagents }: Analysis, trial: Trial): Proposal[] {
-  const inferred = new Set(subagents.map(({ file }) => file));
-  const folders = [...trial.sources.keys()]
-    .filter((file) => !inferred.has(file))
-    .flatMap((file) => SUBAGENT_FOLDER.exec(trial.relative(file))?.[0] ?? []);
-  return [...new Set(folders)].map((folder) => ({
-    value: `${trial.globOf(path.join(trial.root, folder))}/**`,
-    evidence: 'by its name',
-    unsure: true,
+    unsure: takesAll ? !likely.includes(file) : file !== likeliest,
   }));
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { displayPath, Project, type Analysis } from '@subagent-doctrine/analyzer';
-import { inlinePolicy } from '@subagent-doctrine/policy';
+import { inlinePolicy, type Policy } from '@subagent-doctrine/policy';
 import type { Definition } from './clues.js';
 
 /** A value for the config, with what speaks for it. An unsure one is shown but not switched on. */
@@ -19,8 +19,12 @@ export class Trial {
     readonly sources: ReadonlyMap<string, string>,
   ) {}
 
+  policy(config: object): Policy {
+    return inlinePolicy(config, this.root, 'the proposed config');
+  }
+
   run(config: object, sources: ReadonlyMap<string, string> = this.sources): Analysis {
-    const project = new Project(inlinePolicy(config, this.root, 'the proposed config'));
+    const project = new Project(this.policy(config));
     for (const [file, text] of sources) project.set(file, text);
     return project.analyze();
   }
@@ -38,9 +42,8 @@ export class Trial {
     return displayPath(this.root, file);
   }
 
-  /** A glob that matches this path alone. */
   globOf(file: string): string {
-    return this.relative(file).replace(/[*?[\]{}()!|]/g, '\\$&');
+    return escapeGlob(this.relative(file));
   }
 
   symbolOf({ file, name }: Definition): string {
@@ -53,6 +56,11 @@ export class Trial {
     const place = first ? `${this.relative(first.file)}:${first.line}` : '';
     return sites.length > 1 ? `${place} and ${sites.length - 1} more` : place;
   }
+}
+
+/** A glob that matches this path alone. */
+export function escapeGlob(relative: string): string {
+  return relative.replace(/[*?[\]{}()!|]/g, '\\$&');
 }
 
 /** The distinct values, the most frequent first. */
