@@ -104,13 +104,12 @@ describe.each(INSTALLS)('installed from $from', ({ specs, kit }) => {
         "require('node:child_process').execFileSync('python3', ['hermes_dispatch.py'], { stdio: 'inherit' });",
       'hermes_dispatch.py': [
         'import subagent_doctrine as doctrine',
-        'try:',
-        '    open("MEMORY.md", "w")',
-        'except doctrine.DoctrineViolation as refusal:',
-        '    print(doctrine.current_depth(), refusal.code)',
+        'with open("MEMORY.md", "w") as memory:',
+        '    memory.write("Lost.")',
+        'print(doctrine.current_depth())',
       ].join('\n'),
     });
-    expect(await project.output('node', '--require', `${runtime}/register`, 'main.cjs')).toBe('2 MEMORY_WRITE\n');
+    expect(await project.output('node', '--require', `${runtime}/register`, 'main.cjs')).toBe('2\n');
     expect(project.read('MEMORY.md')).toBe('Kept.\n');
   });
 
