@@ -26,6 +26,9 @@ const RULES: Rules = {
   'no-context-leak': noContextLeak,
 };
 
+const TOO_ENTANGLED =
+  'So much leads to a spawn or a write that not every call is followed. Put generated code in "ignore".';
+
 export interface Verdict extends Pick<Analysis, 'findings' | 'unresolved'> {
   /** An editor needs no map, so it is made on request. */
   map: () => ReturnType<typeof mapOf>;
@@ -44,6 +47,7 @@ export function analyze(policy: Policy, codebase: Codebase): Verdict {
   const inConfig = { file: policy.file ?? policy.root, line: 1, column: 1, endLine: 1, endColumn: 1, start: 0, end: 0 };
   const unresolved = [
     ...[...places.values()].map(({ at, reason }) => ({ ...placeOf(at), reason })),
+    ...(context.graph.solver.isSpent ? [{ ...inConfig, reason: TOO_ENTANGLED }] : []),
     ...unmatched.map((spec) => ({ ...inConfig, reason: `The config names "${spec}", which matches nothing.` })),
   ];
   return { findings, unresolved, map: () => mapOf(model), bindings: () => bindingsOf(model) };

@@ -20,7 +20,10 @@ export const MAX_COPIES_PER_CALL = 16;
 /** Active tokens in one variable. */
 export const MAX_ACTIVE_TOKENS = 5000;
 
-/** Active objects and lists in all. */
+/** Times that an active token gets into a variable, before the solver gives up on being exact. */
+export const MAX_ACTIVE_MOVES = 400_000;
+
+/** Active objects and lists in all, and as many instances that only hold something active. */
 export const MAX_ACTIVE_OBJECTS = 500;
 
 /** Active objects and lists in one variable. */

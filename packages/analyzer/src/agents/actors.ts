@@ -51,8 +51,8 @@ export class Actors {
         value.kind === 'constant' ? [value.value, value.origin && idOf(value.origin)] : idOf(value),
       ),
     ];
-    const reloads = role.reloads && String(role.reloads.commands);
-    const key = JSON.stringify([level, role.facts.map(spell), role.withheld.map(idOf), reloads]);
+    const reloads = role.reloads && [String(role.reloads.commands), role.reloads.words];
+    const key = JSON.stringify([level, role.facts.map(spell), role.withheld.map(idOf), reloads, role.code && idOf(role.code)]);
     return cached(this.#actors, key, () => ({
       level,
       role,
@@ -60,11 +60,11 @@ export class Actors {
     }));
   }
 
-  #assume({ facts }: Role): RoleFacts {
+  #assume({ facts, code = this.childCode }: Role): RoleFacts {
     return {
       id: this.#actors.size,
       isEntry: (fn) => this.entries.has(fn),
-      runs: (activation) => this.childCode.has(activation),
+      runs: (activation) => code.has(activation),
       given: (name, values, isRefused) => {
         const sources = values.flatMap((value) => (value.kind === 'unknown' && value.source ? value.source.expr : []));
         const fitting = [
@@ -82,7 +82,7 @@ export class Actors {
 
   /** Whether something of a fact's name is that fact. Many things are a "type" or a "name", so text must show it. */
   #fits({ name, kind, values: given }: Fact, values: Value[]): boolean {
-    if (/^(?:env\.|--)/.test(name)) return true;
+    if (/^env\.|^--|\(\)$/.test(name)) return true;
     const isGiven = (value: Value): boolean =>
       (value.kind === 'open' && this.entries.has(value.fn)) ||
       (value.kind === 'constant' &&

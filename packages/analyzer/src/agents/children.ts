@@ -6,7 +6,11 @@ import type { Summary } from '../effects/summaries.js';
 import type { Activation, Invocation } from '../graph/tokens.js';
 import { encloses } from '../ir/queries.js';
 import { MAX_SUPPLIERS } from '../limits.js';
+import type { Call } from '../ir/nodes.js';
+import { cached } from '../maps.js';
 import { Filters } from './filters.js';
+import { marksAround } from './marks.js';
+import { codeUnder } from './untraced.js';
 import type { Point } from './reach.js';
 import { NO_ROLE, roleOf, type Role } from './roles.js';
 
@@ -21,6 +25,7 @@ export interface Child {
 export class Children {
   readonly roles: Role[] = [];
   readonly #unseen = new Set<Role>();
+  readonly #codes = new Map<string, Set<Activation>>();
   readonly #filters: Filters;
 
   /** Roles are read only where some child's code `leadsToSite`. */
@@ -55,9 +60,17 @@ export class Children {
           isInsideSpawner && invocation.links.some(({ closure }) => encloses(closure.fn, root.call.fn)),
       )
       .map(({ root }) => roleOf(context, root.reading, () => false));
+    const around = { ...NO_ROLE, facts: marksAround(context.ev, invocation), code: this.#codeOf(node.reading.shared) };
     return this.#givenByCallers(invocation, node).map((given) =>
-      inner.reduce(joined, roleOf(context, node.reading, isFiltered, given)),
+      [roleOf(context, node.reading, isFiltered, given), ...inner].reduce(joined, around),
     );
+  }
+
+  /** Up to the spawns that it makes, past which the code is another agent's. */
+  #codeOf(shared: Activation[] = []): Set<Activation> | undefined {
+    const key = shared.map(({ id }) => id).join();
+    const spawns = (): Set<Call> => new Set(this.sites.map(({ call }) => call));
+    return key === '' ? undefined : cached(this.#codes, key, () => codeUnder(this.context, shared, spawns()));
   }
 
   /** What a spawn is handed, under each caller that fills a hole in its options. */
@@ -78,6 +91,7 @@ export class Children {
 
 function joined(role: Role, more: Role): Role {
   return {
+    ...role,
     facts: [...role.facts, ...more.facts],
     withheld: [...role.withheld, ...more.withheld],
     reloads: role.reloads ?? more.reloads,

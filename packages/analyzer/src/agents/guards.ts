@@ -15,6 +15,7 @@ import { argumentValues } from '../values/slots.js';
 import { hasHole } from '../values/texts.js';
 import { isNullish, isText, type Slot } from '../values/values.js';
 import type { Actor } from './actors.js';
+import type { Role } from './roles.js';
 import type { Link } from './reach.js';
 
 export interface Facts {
@@ -64,7 +65,7 @@ export class Guards {
     const { tools, graph, launchedTools } = this.context;
     const { site, to, args } = edge;
     if (site.kind !== 'call') return false;
-    if (!args && actor.role.reloads?.commands?.test(calleeName(site))) return true;
+    if (!args && isOthersCommand(site, actor.role)) return true;
     if (!tools.has(to.fn) || graph.pointsTo.modules.declarationOf(site.callee)?.assignments[0]?.value === to.fn)
       return false;
     if (actor.role.withheld.includes(to.fn)) return true;
@@ -211,6 +212,17 @@ export class Guards {
     });
     return ends.length > 0 ? common(ends) : NOTHING;
   }
+}
+
+/** Whether a call registers a command that a person runs, or a subcommand that the child is not started with. */
+function isOthersCommand(call: Call, { reloads }: Role): boolean {
+  const { commands, words } = reloads ?? {};
+  for (let step: Expr = call; words && step.kind === 'call' && step.callee.kind === 'member'; step = step.callee.object) {
+    const [spec] = step.callee.name === 'command' ? step.args : [];
+    const name = spec?.kind === 'literal' ? /^\w[\w:-]*/.exec(String(spec.value))?.[0] : undefined;
+    if (name !== undefined) return !words.includes(name);
+  }
+  return commands?.test(calleeName(call)) ?? false;
 }
 
 const speaksOfDepth = new WeakMap<SourceFile, boolean>();

@@ -1,16 +1,18 @@
 // What a spawn tells its child about itself, and which tools it keeps from it.
 import type { Context } from '../effects/context.js';
 import type { SpawnReading } from '../effects/spawn.js';
+import type { Activation } from '../graph/tokens.js';
 import type { Expr, Fn } from '../ir/nodes.js';
 import type { Keeps } from '../models/frameworks/framework.js';
 import { DENY_LIST, PARENT_KEY, TOOL_LIST } from '../models/tools.js';
 import { knownIn } from '../values/operators.js';
+import { hasHole } from '../values/texts.js';
 import { constant, isNullish, isText, type Value } from '../values/values.js';
 import { View } from '../values/view.js';
 
 /** One thing that a child is given: a constant, a number that each spawn raises, or its parent's id. */
 export interface Fact {
-  /** An option's key, "env.NAME", or a flag with its dashes. Empty for a bare argument. */
+  /** An option's key, "env.NAME", a flag with its dashes, or a look-up such as "children.has()". Empty for a bare argument. */
   name: string;
   kind: 'constant' | 'counter' | 'parent';
   values: Value[];
@@ -20,8 +22,10 @@ export interface Role {
   facts: Fact[];
   /** The handlers of the tools that it does not hold. */
   withheld: Fn[];
-  /** For a child that loads the project again, the methods whose callbacks it never runs. */
-  reloads?: { commands: RegExp | undefined };
+  /** For a child that loads the project again: the methods whose callbacks it never runs, and its command line. */
+  reloads?: { commands: RegExp | undefined; words?: string[] };
+  /** For a child that shares code with its parent, all that it may run. */
+  code?: ReadonlySet<Activation>;
 }
 
 export const NO_ROLE: Role = { facts: [], withheld: [] };
@@ -51,13 +55,14 @@ export function roleOf(
     else read(view, role === 'env' ? 'env.' : '', 1);
     facts.push(...factIn(context, '', view.values).filter(({ kind }) => kind === 'counter'));
   }
+  const words = reloads?.host ? undefined : commands.flat().filter((word) => !hasHole(word));
   const isKept = (name: string): boolean =>
     reloads?.keeps(name) !== false && lists.every((list) => keeps(list, name)) && !isFiltered(name);
   const withheld = tools.handlers.filter((fn) => {
     const names = graph.hot.has(fn) ? [...tools.namesOf(fn)] : [];
     return names.length > 0 && !names.some(isKept);
   });
-  return { facts, withheld, reloads: reloads && { commands: reloads.host?.commands } };
+  return { facts, withheld, reloads: reloads && { commands: reloads.host?.commands, words } };
 }
 
 /** A deny list, a list of nothing but names, or a record that switches tools off. */

@@ -7,13 +7,13 @@ import type { Call } from '../ir/nodes.js';
 import { calleeName } from '../ir/queries.js';
 import { append } from '../maps.js';
 
-/** All that the entry points may run, whatever the guards say. */
-export function codeUnder({ launches }: Context, entries: Iterable<Activation>): Set<Activation> {
+/** All that the entry points may run, whatever the guards say, without going through one of `ends`. */
+export function codeUnder({ launches }: Context, entries: Iterable<Activation>, ends?: ReadonlySet<unknown>): Set<Activation> {
   const launched = new Map<Activation, Activation[]>();
   for (const { from, to } of launches) append(launched, from, to);
   const reached = new Set(entries);
   for (const activation of reached) {
-    for (const edge of activation.outgoing) if (isCurrent(edge)) reached.add(edge.to);
+    for (const edge of activation.outgoing) if (isCurrent(edge) && !ends?.has(edge.site)) reached.add(edge.to);
     for (const to of launched.get(activation) ?? []) reached.add(to);
   }
   return reached;

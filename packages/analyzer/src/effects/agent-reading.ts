@@ -1,7 +1,7 @@
 // What a framework says about an agent, as the reading of a spawn.
 import { AGENT_CLIS } from '@subagent-doctrine/shell';
-import type { Call, Expr, Located } from '../ir/nodes.js';
-import { excerpt } from '../ir/queries.js';
+import type { Call, Located } from '../ir/nodes.js';
+import { excerpt, stemsFrom } from '../ir/queries.js';
 import type { Agent, Framework } from '../models/frameworks/framework.js';
 import { PLUMBING_KEYS } from '../models/tools.js';
 import type { Repair } from '../report.js';
@@ -42,7 +42,7 @@ export function readAgent(context: Context, agent: Agent, setting: Setting): Spa
   for (const { slots } of texts) for (const slot of slots) payload.add(slot, 'text');
   if (process) addEnvironment(payload, process.env, options, call);
   for (const view of [...resumes.filter((each) => isAnothers(each, setting)), ...(fork ? [fork] : [])])
-    payload.addHistory(view.key ?? excerpt(call.callee), view.written);
+    payload.addHistory(view.key ?? excerpt(view.written ?? call.callee), view.written);
 
   const { handlers, agents, isOpen } = toolsOf(context.ev, agent);
   const objects = (agent.objects ?? []).flatMap((each) => each.makings().map((making) => making.call));
@@ -80,12 +80,6 @@ function isAnothers(session: View, { call, isShared }: Setting): boolean {
   if (made.length === session.values.length && made.every(({ form }) => form === 'new'))
     return made.some((each) => isShared?.(each));
   return !call.fn.reads.some(
-    ({ name, object }) => /(?:session|thread|response)_?id$/i.test(name) && stemsFrom(object, call),
+    ({ name, object }) => /(?:session|thread|response)_?id$/i.test(name) && stemsFrom(object, (expr) => expr === call),
   );
-}
-
-function stemsFrom(expr: Expr, call: Call, seen = new Set<Expr>()): boolean {
-  if (expr === call || seen.size === seen.add(expr).size) return expr === call;
-  if (expr.kind === 'member' || expr.kind === 'index') return stemsFrom(expr.object, call, seen);
-  return expr.kind === 'ref' && expr.binding.assignments.some(({ value }) => stemsFrom(value, call, seen));
 }

@@ -27,12 +27,12 @@ const isInline = ({ into }: Fn): boolean =>
 
 function isJobOf(fn: Fn, call: Call): boolean {
   const isGiven = (expr: Expr): boolean => expr.kind === 'param' && expr.fn === fn;
-  if (!stemsFrom(call.args, isGiven)) return false;
+  if (!isMadeFrom(call.args, isGiven)) return false;
   const results = fn.exits.filter(({ value }) => value);
   const isOutcome = (expr: Expr): boolean => contains(expr, call);
   return (
     results.length === 0 ||
-    results.some(({ value, path }) => stemsFrom([...(value ? [value] : []), ...testsOn(path)], isOutcome))
+    results.some(({ value, path }) => isMadeFrom([...(value ? [value] : []), ...testsOn(path)], isOutcome))
   );
 }
 
@@ -42,7 +42,7 @@ function testsOn(start: Path | undefined): Expr[] {
   return tests;
 }
 
-function stemsFrom(exprs: Expr[], isSource: (expr: Expr) => boolean): boolean {
+function isMadeFrom(exprs: Expr[], isSource: (expr: Expr) => boolean): boolean {
   const parts = new Set(exprs);
   for (const expr of parts) {
     if (isSource(expr)) return true;

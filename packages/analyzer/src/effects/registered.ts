@@ -2,6 +2,7 @@
 import type { CallGraph } from '../graph/call-graph.js';
 import { calleesOf, type Activation, type Invocation } from '../graph/tokens.js';
 import type { Call, Expr, Holder } from '../ir/nodes.js';
+import { stemsFrom } from '../ir/queries.js';
 import { MAX_NEARBY_CALLS } from '../limits.js';
 import type { DepthKey } from './depth-key.js';
 
@@ -20,17 +21,6 @@ export function registeredBodies(invocation: Invocation, steps = MAX_NEARBY_CALL
 const isLookUp = (expr: Expr): boolean =>
   (expr.kind === 'index' && expr.key !== undefined && expr.key.kind !== 'literal') ||
   (expr.kind === 'call' && expr.callee.kind === 'member' && /^(?:get|find)$/.test(expr.callee.name));
-
-/** Whether an expression is one that `isSource` picks, a part of one, or an object that holds one. */
-function stemsFrom(expr: Expr, isSource: (expr: Expr) => boolean, seen = new Set<Expr>()): boolean {
-  if (seen.size === seen.add(expr).size) return false;
-  const within = (part: Expr): boolean => stemsFrom(part, isSource, seen);
-  if (isSource(expr)) return true;
-  if (expr.kind === 'ref') return expr.binding.assignments.some(({ value }) => within(value));
-  if (expr.kind === 'object') return expr.entries.some(({ value }) => within(value));
-  if (expr.kind === 'operation') return expr.operands.some(within);
-  return expr.kind === 'member' ? within(expr.object) : expr.kind === 'spread' && within(expr.value);
-}
 
 /** Whether it takes other things from an argument, but neither reads the depth nor hands the whole on. */
 export function dropsDepth(graph: CallGraph, depthKey: DepthKey, invocation: Invocation, position: number): boolean {
@@ -51,7 +41,10 @@ export function dropsDepth(graph: CallGraph, depthKey: DepthKey, invocation: Inv
     if (!into || seen.has(expr)) return true;
     seen.add(expr);
     if (into.kind === 'binding') return into.fn.parent !== undefined && into.refs.every(isDropped);
-    if (into.kind === 'member') return (isRead = true) && !depthKey.matches(into.name);
+    if (into.kind === 'member') {
+      isRead = true;
+      return !depthKey.matches(into.name);
+    }
     if (into.kind === 'operation') return /^(?:\?\?|\|\||either)$/.test(into.operator) && isDropped(into);
     if (into.kind !== 'call' || !into.args.includes(expr)) return false;
     return isDroppedBy(invocationOf(graph, into), into.args.indexOf(expr));

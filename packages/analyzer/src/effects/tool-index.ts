@@ -105,6 +105,14 @@ function namesAround(tool: Expr): Expr[] {
   });
 }
 
+/** As a guardrail is, by its type or by the list that it is written in. */
+function isDeclaredOther({ into }: Expr): boolean {
+  const list = into?.kind === 'array' ? into.into : undefined;
+  const type = into?.kind === 'binding' && into.type?.kind === 'name' ? nameOf(into.type.name) : undefined;
+  const word = list?.kind === 'entry' && typeof list.key === 'string' ? list.key : type;
+  return word !== undefined && !/tool/i.test(word);
+}
+
 function inObject({ key, value, owner }: Entry): Definition | [] {
   if (owner.kind === 'class' || (value.kind === 'function' && value.owner)) return [];
   const under = (keys: string[]): Expr[] =>
@@ -118,7 +126,7 @@ function inObject({ key, value, owner }: Entry): Definition | [] {
   const hasName = under(['name']).length > 0;
   const isShaped = hasSchema
     ? hasName || (!isOther && under(['description']).length > 0)
-    : hasName && !isOther && !COMMAND_KEYS.includes(key as string);
+    : hasName && !isOther && !COMMAND_KEYS.includes(key as string) && !isDeclaredOther(owner);
   if (!isMade && !isShaped) return [];
   return { handler: value, names: names.length > 0 ? names : namesAround(maker ?? owner) };
 }

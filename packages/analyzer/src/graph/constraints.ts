@@ -1,6 +1,6 @@
 // The solver: variables hold tokens, subset edges copy them, and listeners add constraints as they arrive.
 // A variable's own constraints are added only once something reads it, so what no call depends on costs nothing.
-import { MAX_ACTIVE_OBJECTS, MAX_ACTIVE_TOKENS, MAX_HOLDERS, MAX_PASSIVE_TOKENS } from '../limits.js';
+import { MAX_ACTIVE_MOVES, MAX_ACTIVE_OBJECTS, MAX_ACTIVE_TOKENS, MAX_HOLDERS, MAX_PASSIVE_TOKENS } from '../limits.js';
 import { plus } from '../maps.js';
 import { FOREIGN, isAllocation, OVERFLOW, PASSIVE, SCALAR, type Allocation, type Token } from './tokens.js';
 
@@ -40,13 +40,21 @@ export class Constraints {
   readonly empty = new Variable();
   #count = 0;
   #activeObjects = 0;
+  #activeInstances = 0;
+  /** How often an active token has been put in a variable. */
+  #moves = 0;
   #jobs: (Job | Variable)[] = [];
   #idleJobs: Job[] = [];
   readonly #changed: Variable[] = [];
   readonly #opaque = new Map<Token, Variable>();
 
   get isPastLimit(): boolean {
-    return this.#activeObjects > MAX_ACTIVE_OBJECTS;
+    return this.isSpent || Math.max(this.#activeObjects, this.#activeInstances) > MAX_ACTIVE_OBJECTS;
+  }
+
+  /** From here on it follows only the functions that lead to a site, and keeps few things apart. */
+  get isSpent(): boolean {
+    return this.#moves > MAX_ACTIVE_MOVES;
   }
 
   nextId(): number {
@@ -69,11 +77,12 @@ export class Constraints {
     if (index ? index.has(token) : tokens?.includes(token)) return;
     if (token.isActive) {
       if (variable.isPassive && token.kind !== 'module') return;
-      const isFull =
-        token.kind === 'literal' ? variable.holders++ >= MAX_HOLDERS : (tokens?.length ?? 0) >= MAX_ACTIVE_TOKENS;
+      this.#moves++;
+      const most = this.isSpent ? MAX_HOLDERS * 2 : MAX_ACTIVE_TOKENS;
+      const isFull = token.kind === 'literal' ? variable.holders++ >= MAX_HOLDERS : (tokens?.length ?? 0) >= most;
       if (isFull) return this.add(variable, OVERFLOW);
     } else if (token.kind !== 'opaque' && !(token.kind === 'external' && token.isWatched && !token.isResult)) {
-      if (variable.isTracked && isAllocation(token)) this.follow(token);
+      if (variable.isTracked && isAllocation(token) && !this.isSpent) this.follow(token);
       if (variable.passiveTokens === MAX_PASSIVE_TOKENS) return this.#blur(variable, token);
       variable.passiveTokens++;
     }
@@ -130,8 +139,8 @@ export class Constraints {
   }
 
   /** Gives a token an active twin, for it leads to a site or holds something that does. */
-  activate(token: Allocation): void {
-    this.follow(token);
+  activate(token: Allocation, hasActiveMethod = false): void {
+    this.follow(token, hasActiveMethod);
     const twin = token.isActive ? token : token.twin;
     const waiting = twin?.whenProven;
     if (twin) twin.whenProven = undefined;
@@ -139,9 +148,10 @@ export class Constraints {
   }
 
   /** Gives a token an active twin only so that every store on it is seen. */
-  follow(token: Allocation): void {
+  follow(token: Allocation, hasActiveMethod = false): void {
     if (token.twin || token.isActive) return;
     if (token.kind === 'literal' && ++this.#activeObjects > MAX_ACTIVE_OBJECTS) return this.#expose(token);
+    if (token.kind === 'instance' && !hasActiveMethod && ++this.#activeInstances > MAX_ACTIVE_OBJECTS) return this.#expose(token);
     const whenProven = token.kind === 'closure' ? undefined : [];
     const [alone, properties, fields] = [undefined, undefined, undefined];
     const twin = {
@@ -161,7 +171,7 @@ export class Constraints {
 
   /** Activates all that may get into a variable. Where it has lost track of some, they are looked for upstream. */
   track(start: Variable): void {
-    const pending = [start];
+    const pending = this.isSpent ? [] : [start];
     for (let variable; (variable = pending.pop());) {
       if (variable.isTracked || variable === this.empty) continue;
       variable.isTracked = true;

@@ -3,6 +3,7 @@
 import type { Fn, SourceFile } from '../ir/nodes.js';
 import { MAX_ALL_COPIED_CALLS, MAX_COPIED_CALLS, MAX_COPIES_PER_CALL } from '../limits.js';
 import { cached } from '../maps.js';
+import type { Constraints } from './constraints.js';
 import type { KeyParameters } from './key-parameters.js';
 import { classOf, isAllocation, type Activation, type Closure, type Link, type Token } from './tokens.js';
 
@@ -33,6 +34,7 @@ export class Copies {
 
   constructor(
     files: SourceFile[],
+    private readonly solver: Constraints,
     private readonly keys: KeyParameters,
     private readonly activate: (closure: Closure, choice: Choice) => Activation,
   ) {
@@ -113,6 +115,7 @@ export class Copies {
   #afford(copied: object, caller: Activation, share: number): boolean {
     const weight = this.#weights.get(copied) ?? 1;
     const spent = this.#spent.get(copied) ?? 0;
+    if (this.solver.isSpent && share > 0) return false;
     if (weight <= TINY && !this.#ancestorsOf(caller).length) return true;
     if (
       spent > 0 &&

@@ -33,14 +33,15 @@ export class Linker {
 
   constructor(private readonly graph: CallGraph) {
     this.#keys = new KeyParameters(graph.pointsTo.modules, graph.files);
-    this.#copies = new Copies(graph.files, this.#keys, (closure, choice) => graph.activate(closure, choice));
+    this.#copies = new Copies(graph.files, graph.solver, this.#keys, (closure, choice) => graph.activate(closure, choice));
   }
 
   link(closure: Closure, { invocation, self, source, isByType = false, isEscaped }: Dispatch): void {
-    if (isReplaced(closure)) return;
     const { solver } = this.graph;
     const { call, activation, links } = invocation;
     const { fn } = closure;
+    // A method is no constructor, whatever a computed key may seem to give.
+    if (isReplaced(closure) || (call.form === 'new' && !isEscaped && fn.owner && !classOf(fn))) return;
     const args = isEscaped ? undefined : (fn.file.language.argumentsFor?.(call, fn) ?? call.args);
     const kept = fn.owner && isDetached(call, fn) ? this.graph.instancesOf(fn.owner) : undefined;
     let link = links.find((each) => each.closure === closure && each.args === args);
@@ -71,7 +72,7 @@ export class Linker {
       const home = new Variable();
       const token: Instance = { kind: 'instance', id: solver.nextId(), isActive: false, activation, home, of, node };
       solver.add(home, token);
-      solver.whenActive(pointsTo.heap.load(of.home, 'prototype'), () => solver.activate(token));
+      solver.whenActive(pointsTo.heap.load(of.home, 'prototype'), () => solver.activate(token, true));
       const own = classOf(of.fn);
       for (const each of own ? types.lineage(own) : []) solver.subset(home, this.graph.instancesOf(each));
       return home;

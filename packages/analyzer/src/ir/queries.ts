@@ -75,6 +75,20 @@ export function excerpt({ file, start, end }: Located): string {
   return text.length > 60 ? `${text.slice(0, 57)}...` : text;
 }
 
+/** Whether an expression is one that `isSource` picks, a part of one, or an object that holds one. */
+export function stemsFrom(start: Expr, isSource: (expr: Expr) => boolean): boolean {
+  const parts = new Set([start]);
+  for (const expr of parts) {
+    if (isSource(expr)) return true;
+    if (expr.kind === 'member' || expr.kind === 'index') parts.add(expr.object);
+    else if (expr.kind === 'spread') parts.add(expr.value);
+    else if (expr.kind === 'ref') for (const { value } of expr.binding.assignments) parts.add(value);
+    else if (expr.kind === 'object') for (const { value } of expr.entries) parts.add(value);
+    else if (expr.kind === 'operation') for (const operand of expr.operands) parts.add(operand);
+  }
+  return false;
+}
+
 /** The operands whose value a choice may have, or undefined for an operation that computes a new one. */
 export function alternativesOf(operator: string, operands: Expr[]): Expr[] | undefined {
   if (operator === '?:' || operator === '&&') return operands.slice(1);

@@ -1,6 +1,7 @@
 // The calls that create, change, move or remove a path.
 import { PYTHON_WRITERS } from './python.js';
 import { SHELL_FILES } from './shell.js';
+import { RUNTIME } from './spawners.js';
 
 export interface Writer {
   /** The arguments that name a path that changes. */
@@ -60,6 +61,7 @@ export const WRITERS: Partial<Record<string, Map<string, Writer>>> = {
   'fs-extra': FS,
   'fs-extra/esm': FS,
   'graceful-fs': FS,
+  [RUNTIME]: new Map([['updateMemory', first]]),
   'write-file-atomic': new Map([
     ['', first],
     ['sync', first],

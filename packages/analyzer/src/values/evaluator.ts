@@ -372,6 +372,9 @@ export class Evaluator {
     if (label) return [label];
     if (this.around.isGuard(invocation)) this.use(Uses.guard);
     const { callee } = call;
+    const isLookUp = callee.kind === 'member' && this.assumed.role && /^(?:has|getStore)$/.test(callee.name);
+    const noted = isLookUp && this.given(`${nameOf(callee.object)}.${callee.name}()`);
+    if (noted) return noted;
     const { links, externals, expansions, opaque } = invocation;
     const own = this.#results(invocation, frame);
     if (links.some(({ args }) => args) && externals.length + expansions.length === 0)

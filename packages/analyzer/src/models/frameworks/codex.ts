@@ -8,7 +8,8 @@ export const codex: Framework = {
     callee: /Thread\(\)\.run(?:Streamed)?$/,
     agent: (use) => ({
       texts: [use.argument(0)],
-      resumes: [use.self.options(/\.resumeThread$/)],
+      // A thread that is resumed only sometimes was started here too.
+      resumes: use.self.makings().some(({ callee }) => callee.endsWith('startThread')) ? [] : [use.self.options(/\.resumeThread$/)],
       process: { cli: 'codex', env: use.self.options(/^Codex$/).get('env') },
       carriers: [inText(0)],
     }),
