@@ -115,13 +115,10 @@ function spawnsOf(model: Model): Spawn[] {
       }
     }
   }
-  const seen = new Set<Fn>();
-  for (const site of spawns) {
-    const own = rowAt(site, site.root.call);
-    for (const call of site.definition ? [] : callsHandingOn(context, site.root.call, seen)) {
-      const row = rowAt(site, call);
-      if (row.depths.length === 0) Object.assign(row, { depths: [...own.depths], bounds: own.bounds });
-    }
+  const called = spawns.flatMap(({ definition, root }) => (definition ? [] : root.call));
+  for (const [call, spawn] of callsHandingOn(context, called)) {
+    const own = rows.get(spawn);
+    if (own && !rows.has(call)) Object.assign(rowAt(own.site, call), { depths: own.depths, bounds: own.bounds });
   }
   return [...rows].map(([at, { site, call, depths, points, starts, bounds, makes = false, isSite = false }]) => {
     const from = makes ? points : reach.pointsAt(call);

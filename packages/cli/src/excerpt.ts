@@ -1,5 +1,5 @@
 import { Lines, type Place } from '@subagent-doctrine/analyzer';
-import { holdsTokenShape } from '@subagent-doctrine/policy';
+import { holdsTokenShape, replaceTokenShapes } from '@subagent-doctrine/policy';
 
 const MAX_WIDTH = 160;
 
@@ -47,7 +47,8 @@ function split(line: string, from: number, to: number): Omit<ExcerptLine, 'numbe
 
 /** Reports end up in CI logs and shared pages. The length is kept, so columns stay right. */
 function maskTokens(text: string): string {
-  return text.replace(/[\w.-]{15,}/g, (word) =>
-    holdsTokenShape(word) ? word.slice(0, 4).padEnd(word.length, '*') : word,
-  );
+  const mask = (token: string): string => token.slice(0, 4).padEnd(token.length, '*');
+  const words = text.replace(/[\w.-]{15,}/g, (word) => (holdsTokenShape(word) ? mask(word) : word));
+  // A header or a URL is more than one word.
+  return replaceTokenShapes(words, mask);
 }

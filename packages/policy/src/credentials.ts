@@ -47,6 +47,10 @@ export function holdsTokenShape(text: string): boolean {
   return TOKEN_SHAPE.test(text);
 }
 
+export function replaceTokenShapes(text: string, replace: (token: string) => string): string {
+  return text.replace(new RegExp(TOKEN_SHAPE, 'g'), replace);
+}
+
 /** Whether a list of variable names, in which `*` and `?` are wildcards, names this variable. */
 export function isAllowedName(name: string, allowed: readonly string[]): boolean {
   return allowed.some((pattern) => {

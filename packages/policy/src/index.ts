@@ -3,7 +3,7 @@ export { launchedIndex, launcherNamed, LAUNCHERS, type Launcher } from './comman
 export { HERMES_SCRIPT, programIndex, programName, spawnCommand } from './commands.js';
 export { ConfigError, DEFAULTS, RULE_NAMES } from './config.js';
 export type { CallSpawner, CommandSpawner, Config, MemoryRoot, MemoryWriter, RuleName, Severity } from './config.js';
-export { credentialTest, holdsTokenShape, isAllowedName, isCredentialName } from './credentials.js';
+export { credentialTest, holdsTokenShape, isAllowedName, isCredentialName, replaceTokenShapes } from './credentials.js';
 export { readFrontMatter, type FrontMatter } from './front-matter.js';
 export { lazy } from './lazy.js';
 export { CONFIG_FILE, CONFIG_VARIABLE, findConfigFile, findPolicy, findUp } from './load.js';

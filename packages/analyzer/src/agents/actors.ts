@@ -52,7 +52,13 @@ export class Actors {
       ),
     ];
     const reloads = role.reloads && [String(role.reloads.commands), role.reloads.words];
-    const key = JSON.stringify([level, role.facts.map(spell), role.withheld.map(idOf), reloads, role.code && idOf(role.code)]);
+    const key = JSON.stringify([
+      level,
+      role.facts.map(spell),
+      role.withheld.map(idOf),
+      reloads,
+      role.code && idOf(role.code),
+    ]);
     return cached(this.#actors, key, () => ({
       level,
       role,

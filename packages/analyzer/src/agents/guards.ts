@@ -217,7 +217,11 @@ export class Guards {
 /** Whether a call registers a command that a person runs, or a subcommand that the child is not started with. */
 function isOthersCommand(call: Call, { reloads }: Role): boolean {
   const { commands, words } = reloads ?? {};
-  for (let step: Expr = call; words && step.kind === 'call' && step.callee.kind === 'member'; step = step.callee.object) {
+  for (
+    let step: Expr = call;
+    words && step.kind === 'call' && step.callee.kind === 'member';
+    step = step.callee.object
+  ) {
     const [spec] = step.callee.name === 'command' ? step.args : [];
     const name = spec?.kind === 'literal' ? /^\w[\w:-]*/.exec(String(spec.value))?.[0] : undefined;
     if (name !== undefined) return !words.includes(name);

@@ -8,7 +8,11 @@ import { calleeName } from '../ir/queries.js';
 import { append } from '../maps.js';
 
 /** All that the entry points may run, whatever the guards say, without going through one of `ends`. */
-export function codeUnder({ launches }: Context, entries: Iterable<Activation>, ends?: ReadonlySet<unknown>): Set<Activation> {
+export function codeUnder(
+  { launches }: Context,
+  entries: Iterable<Activation>,
+  ends?: ReadonlySet<unknown>,
+): Set<Activation> {
   const launched = new Map<Activation, Activation[]>();
   for (const { from, to } of launches) append(launched, from, to);
   const reached = new Set(entries);

@@ -1,6 +1,6 @@
 // Whether a path with holes in it is canonical memory.
 import path, { posix } from 'node:path';
-import { createCanonicalMatcher, relativeInside, type CanonicalMatcher } from '@subagent-doctrine/policy';
+import { createCanonicalMatcher, memoryRoots, relativeInside, type CanonicalMatcher } from '@subagent-doctrine/policy';
 import type { Evaluator } from '../values/evaluator.js';
 import { toPosix } from '../values/members.js';
 import { fillHoles, hasHole, HOLE, isHole } from '../values/texts.js';
@@ -20,7 +20,8 @@ export class MemoryPaths {
 
   constructor(private readonly ev: Evaluator) {
     this.#matcher = createCanonicalMatcher(ev.policy);
-    this.#names = ev.policy.config.memory.canonical
+    this.#names = memoryRoots(ev.policy)
+      .flatMap(({ canonical }) => canonical)
       .flatMap((pattern) => pattern.toLowerCase().split(/[/!]/))
       .filter(Boolean);
     this.#hints = this.#names.map((name) => {
@@ -89,19 +90,20 @@ export class MemoryPaths {
 
   /** A relative path is taken from the project's root, where its programs are usually started. */
   #judgeRooted(text: string, removes: boolean): PathVerdict {
-    const { root, memoryRoot, tempRoot, config } = this.ev.policy;
+    const { policy } = this.ev;
+    const { root, tempRoot } = policy;
     const labelled = this.ev.texts
       .holesIn(text)
       .flatMap(({ values }) => values)
       .find((value) => value.kind === 'label' && value.label === 'memory');
     if (labelled?.kind === 'label') return { target: labelled.name };
     const file = path.resolve(root, fillHoles(text, FILLER));
-    const relative = relativeInside(memoryRoot, file);
+    const home = memoryRoots(policy).findLast((each) => relativeInside(each.root, file) !== undefined);
+    const relative = home && relativeInside(home.root, file);
     if (this.#matcher.isCanonical(file)) return { target: (relative ?? '').replaceAll(FILLER, '*') };
     if (relative === undefined || relativeInside(tempRoot, file) !== undefined) return 'elsewhere';
     const holdsMemory =
-      relative === '' ||
-      config.memory.canonical.some((pattern) => pattern.replace(/^\//, '').startsWith(`${relative}/`));
+      relative === '' || home?.canonical.some((pattern) => pattern.replace(/^\//, '').startsWith(`${relative}/`));
     if (removes && holdsMemory && text !== '.') return { target: `${relative}/*` };
     return isHole(posix.basename(text)) ? 'unknown' : 'elsewhere';
   }

@@ -3,23 +3,43 @@
 import { calleesOf, callersOf } from '../graph/tokens.js';
 import type { Call, Expr, Fn, Path } from '../ir/nodes.js';
 import { alternativesOf, contains, isConstructor, nameOf } from '../ir/queries.js';
-import { addNew } from '../maps.js';
+import { addNew, cached } from '../maps.js';
 import type { Context } from './context.js';
 import { PLUMBING_NAME } from './names.js';
 
-/** At any remove, up to a tool's handler or an entry point. `seen` holds the functions whose callers are listed. */
-export function callsHandingOn({ graph, tools, entries }: Context, start: Call, seen: Set<Fn>): Call[] {
-  const calls = new Set([start]);
+/** For each such call, the spawn that it leads to. A function that chooses among several wrappers has a wider job. */
+export function callsHandingOn(context: Context, spawns: Call[]): Map<Call, Call> {
+  const wrappersOf = new Map<Fn, Set<Fn>>();
+  for (const [call, { callee }] of climb(context, spawns, () => false))
+    cached(wrappersOf, ownerOf(context, call), () => new Set()).add(callee);
+  const steps = climb(context, spawns, (fn) => (wrappersOf.get(fn)?.size ?? 0) > 1);
+  return new Map([...steps].map(([call, { spawn }]) => [call, spawn]));
+}
+
+/** At any remove, up to a tool's handler or an entry point. */
+function climb(context: Context, spawns: Call[], isEnd: (fn: Fn) => boolean): Map<Call, { spawn: Call; callee: Fn }> {
+  const { graph, tools, entries } = context;
+  const steps = new Map<Call, { spawn: Call; callee: Fn }>();
+  const calls = new Set(spawns);
+  const seen = new Set<Fn>();
   for (const call of calls) {
-    let { fn } = call;
-    while (fn.parent?.parent && isInline(fn) && !tools.has(fn)) fn = fn.parent;
-    if (isConstructor(fn) || tools.has(fn) || entries.includes(fn) || !isJobOf(fn, call) || !addNew(seen, fn)) continue;
+    const fn = ownerOf(context, call);
+    const isTop = isConstructor(fn) || tools.has(fn) || entries.includes(fn) || isEnd(fn);
+    if (isTop || seen.has(fn) || !isJobOf(fn, call)) continue;
+    seen.add(fn);
     for (const { link, kind } of graph.activationsOf(fn).flatMap(callersOf)) {
       const isOnly = link && kind === 'call' && calleesOf(link.invocation).every((callee) => callee.fn === fn);
-      if (isOnly && !link.invocation.call.written) calls.add(link.invocation.call);
+      if (isOnly && !link.invocation.call.written && addNew(calls, link.invocation.call))
+        steps.set(link.invocation.call, { spawn: steps.get(call)?.spawn ?? call, callee: fn });
     }
   }
-  return [...calls].slice(1);
+  return steps;
+}
+
+function ownerOf({ tools }: Context, call: Call): Fn {
+  let { fn } = call;
+  while (fn.parent?.parent && isInline(fn) && !tools.has(fn)) fn = fn.parent;
+  return fn;
 }
 
 const isInline = ({ into }: Fn): boolean =>

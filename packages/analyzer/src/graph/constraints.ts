@@ -151,7 +151,8 @@ export class Constraints {
   follow(token: Allocation, hasActiveMethod = false): void {
     if (token.twin || token.isActive) return;
     if (token.kind === 'literal' && ++this.#activeObjects > MAX_ACTIVE_OBJECTS) return this.#expose(token);
-    if (token.kind === 'instance' && !hasActiveMethod && ++this.#activeInstances > MAX_ACTIVE_OBJECTS) return this.#expose(token);
+    if (token.kind === 'instance' && !hasActiveMethod && ++this.#activeInstances > MAX_ACTIVE_OBJECTS)
+      return this.#expose(token);
     const whenProven = token.kind === 'closure' ? undefined : [];
     const [alone, properties, fields] = [undefined, undefined, undefined];
     const twin = {

@@ -33,7 +33,9 @@ export class Linker {
 
   constructor(private readonly graph: CallGraph) {
     this.#keys = new KeyParameters(graph.pointsTo.modules, graph.files);
-    this.#copies = new Copies(graph.files, graph.solver, this.#keys, (closure, choice) => graph.activate(closure, choice));
+    this.#copies = new Copies(graph.files, graph.solver, this.#keys, (closure, choice) =>
+      graph.activate(closure, choice),
+    );
   }
 
   link(closure: Closure, { invocation, self, source, isByType = false, isEscaped }: Dispatch): void {

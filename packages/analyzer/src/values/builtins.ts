@@ -157,9 +157,14 @@ const WITHOUT_ARGUMENTS: Partial<Record<string, (ev: Evaluator, call: Call) => V
   'process:env.toObject': (_ev, call) => [environment(call)],
   'os:tmpdir': (_ev, call) => temporary(call),
   // Home differs from machine to machine, unless the config itself speaks of it.
-  'os:homedir': (ev, call) => [
-    ev.policy.config.memory.root.startsWith('~') ? constant(toPosix(os.homedir()), call) : UNKNOWN,
-  ],
+  'os:homedir': (ev, call) => {
+    const { memory } = ev.policy.config;
+    return [
+      [memory, ...memory.also].some(({ root }) => root.startsWith('~'))
+        ? constant(toPosix(os.homedir()), call)
+        : UNKNOWN,
+    ];
+  },
 };
 
 const SAME_MODULE = /^(?:(path)(?:\/posix|\/win32|e)?|(fs)(?:\/promises|-extra)?)$/;

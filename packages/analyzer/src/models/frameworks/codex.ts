@@ -9,7 +9,9 @@ export const codex: Framework = {
     agent: (use) => ({
       texts: [use.argument(0)],
       // A thread that is resumed only sometimes was started here too.
-      resumes: use.self.makings().some(({ callee }) => callee.endsWith('startThread')) ? [] : [use.self.options(/\.resumeThread$/)],
+      resumes: use.self.makings().some(({ callee }) => callee.endsWith('startThread'))
+        ? []
+        : [use.self.options(/\.resumeThread$/)],
       process: { cli: 'codex', env: use.self.options(/^Codex$/).get('env') },
       carriers: [inText(0)],
     }),
