@@ -130,6 +130,17 @@ test('turns the depth rules off where a tool list bounds the children, and names
   expect([config.spawners, found]).toEqual([[], []]);
 });
 
+test('where tools spawn, only suggests a function that no tool leads to', async () => {
+  const { stdout, config } = await adopt({
+    'agent.ts': withChildren('prompt: task'),
+    'slash.ts': "function runSlashSubagent(task) { bus.send(task); }\nrunSlashSubagent('Review');",
+  });
+  expect([config.spawners, stdout]).toEqual([
+    [],
+    expect.stringContaining('// { "call": "slash.ts#runSlashSubagent" }'),
+  ]);
+});
+
 test.each([
   ['a spawn carries a level', { 'agent.ts': withChildren("prompt: task, system: 'subagent_depth: 2'") }],
   ['the project follows the doctrine', { 'wednesday.ts': withChildren('prompt: task') }],

@@ -33,14 +33,20 @@ export function proposeSpawners(clues: Clues, known: Spawn[], trial: Trial): Pro
     // Wrappers are inferred, so only the lowest function needs naming.
     const inside = spawns.filter((spawn) => liesIn(definition, spawn) && !calls.includes(spawn) && !runs.has(spawn));
     if (inside.some((spawn) => !spawn.wrapper && called.some((other) => other.calls.includes(spawn)))) return [];
-    const unsure = inside.some(({ wrapper }) => wrapper) && !calls.some(({ tools }) => tools.length > 0);
+    // Where tools spawn, what no tool leads to is more often a way for a person to run one.
+    const mayWrap = inside.some(({ wrapper }) => wrapper) || known.some(isUnderTool);
+    const unsure = mayWrap && !calls.some(isUnderTool);
     return { value, evidence: `${describeCalls(calls, trial)}${unsure ? '; may only wrap another' : ''}`, unsure };
   });
   return [...new Map(spawners.map((proposal) => [JSON.stringify(proposal.value), proposal])).values()];
 }
 
-function isForChild({ tools, within, file }: Spawn, trial: Trial): boolean {
-  return tools.length > 0 || ABOUT_A_CHILD.test(`${within} ${trial.relative(file)}`);
+function isUnderTool({ tools }: Spawn): boolean {
+  return tools.length > 0;
+}
+
+function isForChild(call: Spawn, trial: Trial): boolean {
+  return isUnderTool(call) || ABOUT_A_CHILD.test(`${call.within} ${trial.relative(call.file)}`);
 }
 
 /** A name such as `runAgent` does not say whose agent it runs, so its callers decide. */
