@@ -82,10 +82,14 @@ function factIn({ ev }: Context, name: string, given: Value[]): Fact[] {
   return values.length > 0 && PARENT_KEY.test(name) ? [{ name, kind: 'parent', values: [constant('parent')] }] : [];
 }
 
-const isStep = (expr: Expr): boolean =>
-  expr.kind === 'operation' &&
-  expr.operator === '+' &&
-  expr.operands.some((each) => each.kind === 'literal' && each.value === 1);
+/** One more than what came from the parent. A loop's counter and a list's length say nothing of the depth. */
+function isStep(expr: Expr): boolean {
+  if (expr.kind !== 'operation' || expr.operator !== '+') return false;
+  const isCount = (part: Expr): boolean =>
+    (part.kind === 'member' && /^(?:length|size)$/.test(part.name)) ||
+    (part.kind === 'ref' && part.loop?.counter?.binding === part.binding);
+  return expr.operands.some((each) => each.kind === 'literal' && each.value === 1) && !expr.operands.some(isCount);
+}
 
 /** A flag is there, and to the program's own parser it is an option. */
 function flagsIn(words: string[]): Fact[] {

@@ -65,11 +65,10 @@ export class MemoryPaths {
 
   /** The parts of a path whose holes could still decide whether it is memory. */
   decisiveParts(text: string): string[] {
-    const { memoryRoot, root } = this.ev.policy;
-    const segments = posix
-      .normalize(toPosix(text))
-      .replace(toPosix(memoryRoot), '')
-      .replace(toPosix(root), '')
+    const { policy } = this.ev;
+    const roots = [...memoryRoots(policy).toReversed(), policy].map(({ root }) => toPosix(root));
+    const segments = roots
+      .reduce((rest, root) => rest.replace(root, ''), posix.normalize(toPosix(text)))
       .split('/')
       .filter(Boolean);
     const known = segments.findIndex((segment) => !hasHole(segment));
