@@ -11,11 +11,10 @@ import { addNamesakes, NAMESAKES } from './stability/namesakes.js';
 import { rename } from './stability/rename.js';
 import { reorder } from './stability/reorder.js';
 import { seeded } from './support/random.js';
-import { REPOSITORY, tempProject } from './support/temp-project.js';
+import { FIXTURES, readFiles, tempProject } from './support/temp-project.js';
 
 const count = Number(process.env.STABILITY_COUNT ?? 25);
 const first = Number(process.env.STABILITY_SEED ?? 1);
-const FIXTURES = path.join(REPOSITORY, 'packages/analyzer/test/fixtures');
 
 const CHANGES = {
   'renaming locals, parameters and fields': rename,
@@ -52,7 +51,7 @@ describe('in generated programs', { timeout: 60_000 + count * 500 }, () => {
 
 describe.each(fs.readdirSync(FIXTURES))('in the %s fixtures', (group) => {
   test.each(fs.readdirSync(path.join(FIXTURES, group)))('no change matters to %s', (name) => {
-    const files = read(path.join(FIXTURES, group, name));
+    const files = readFiles(path.join(FIXTURES, group, name));
     const findingsOf = (some) => {
       const { root } = tempProject(some);
       return summarize(inspect({ cwd: root }), root);
@@ -62,12 +61,3 @@ describe.each(fs.readdirSync(FIXTURES))('in the %s fixtures', (group) => {
       expect.soft(findingsOf(apply(files, seeded(first))), change).toEqual(before);
   });
 });
-
-function read(folder) {
-  const files = fs.readdirSync(folder, { recursive: true }).map((entry) => path.join(folder, entry));
-  return Object.fromEntries(
-    files
-      .filter((file) => fs.statSync(file).isFile())
-      .map((file) => [displayPath(folder, file), fs.readFileSync(file, 'utf8')]),
-  );
-}

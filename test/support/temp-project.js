@@ -46,3 +46,15 @@ export function tempProject(files = {}) {
     cli: (args, options) => run('packages/cli/bin/subagent-doctrine.js', args, options),
   };
 }
+
+export const FIXTURES = path.join(REPOSITORY, 'packages/analyzer/test/fixtures');
+
+/** Every file under a folder, by its path there. */
+export function readFiles(folder) {
+  const files = fs
+    .readdirSync(folder, { recursive: true })
+    .filter((name) => fs.statSync(path.join(folder, name)).isFile());
+  return Object.fromEntries(
+    files.map((name) => [name.replaceAll(path.sep, '/'), fs.readFileSync(path.join(folder, name), 'utf8')]),
+  );
+}

@@ -2,8 +2,9 @@
 import { RULE_NAMES, type Policy } from '@subagent-doctrine/policy';
 import { buildModel, type Model, type Rules } from './agents/model.js';
 import { explore } from './explore.js';
+import type { Detail } from './graph/call-graph.js';
 import type { Codebase } from './graph/codebase.js';
-import type { Located } from './ir/nodes.js';
+import type { Fn, Located } from './ir/nodes.js';
 import { placeOf } from './ir/places.js';
 import { functionAround, functionName } from './ir/queries.js';
 import { mapOf } from './map.js';
@@ -33,6 +34,7 @@ export interface Verdict extends Pick<Analysis, 'findings' | 'unresolved'> {
   /** An editor needs no map, so it is made on request. */
   map: () => ReturnType<typeof mapOf>;
   bindings: () => Binding[];
+  details: ReadonlyMap<Fn, Detail>;
 }
 
 export function analyze(policy: Policy, codebase: Codebase): Verdict {
@@ -50,7 +52,8 @@ export function analyze(policy: Policy, codebase: Codebase): Verdict {
     ...(context.graph.solver.isSpent ? [{ ...inConfig, reason: TOO_ENTANGLED }] : []),
     ...unmatched.map((spec) => ({ ...inConfig, reason: `The config names "${spec}", which matches nothing.` })),
   ];
-  return { findings, unresolved, map: () => mapOf(model), bindings: () => bindingsOf(model) };
+  const { details } = context.graph;
+  return { findings, unresolved, details, map: () => mapOf(model), bindings: () => bindingsOf(model) };
 }
 
 const keyOf = ({ file, start, end }: Located): string => `${file.name}:${start}:${end}`;

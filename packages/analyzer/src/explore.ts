@@ -1,28 +1,23 @@
 // Solves the call graph and finds the sites, in turns. A coarse graph shows where the sites are. The solver then
 // follows exactly what leads to them, and the sites are read again, until that brings nothing new.
-import type { CallSpawner, Policy } from '@subagent-doctrine/policy';
+import type { Policy } from '@subagent-doctrine/policy';
 import { declaredEntries } from './agents/entries.js';
 import { MemoryPaths } from './effects/canonical.js';
 import type { Context } from './effects/context.js';
 import { DepthKey } from './effects/depth-key.js';
 import { findSites, type Sites } from './effects/index.js';
-import { launcherOf } from './effects/launch.js';
-import { isFromConfiguredPackage, isSpawnerName, lastName, type Spawner } from './effects/recognise.js';
-import { agentToolFilter } from './effects/agent-tool-filter.js';
+import { lastName, type Spawner } from './effects/recognise.js';
 import { Plugins } from './effects/plugins.js';
 import { ToolIndex } from './effects/tool-index.js';
-import { writerOf } from './effects/writes.js';
+import { wantedBy } from './effects/wanted.js';
 import { CallGraph } from './graph/call-graph.js';
 import type { Codebase } from './graph/codebase.js';
+import { Idle } from './graph/idle.js';
+import { Modules } from './graph/modules.js';
 import { Roots } from './graph/roots.js';
 import { callsSymbol, fileMatcher, findSymbol, splitSpec, type ConfiguredSymbol } from './graph/symbols.js';
-import type { Activation } from './graph/tokens.js';
-import type { AccessPath } from './ir/language.js';
-import type { Fn, Located } from './ir/nodes.js';
-import { frameworkOf } from './models/frameworks/index.js';
-import { LAUNCHERS } from './models/processes.js';
-import { ADAPTERS, COWORK, RUNTIME, SPAWNER_NAME } from './models/spawners.js';
-import { WRITERS } from './models/writers.js';
+import type { Binding, Expr, Fn, Located } from './ir/nodes.js';
+import { SPAWNER_NAME } from './models/spawners.js';
 import { Evaluator, type Surroundings } from './values/evaluator.js';
 import { Frames } from './values/frames.js';
 import { Texts } from './values/texts.js';
@@ -42,7 +37,10 @@ export function explore(policy: Policy, codebase: Codebase): Exploration {
   const { config, root } = policy;
   const calls = config.spawners.filter((spawner) => 'call' in spawner);
   const writing = config.memory.writers.map((writer) => (typeof writer === 'string' ? { call: writer } : writer));
-  const graph = new CallGraph(codebase, (path) => isWatched(path, [...calls, ...writing]));
+  const modules = new Modules(codebase);
+  const wanted = wantedBy(policy, modules);
+  const idle = new Idle(modules, codebase.files.values(), wanted);
+  const graph = new CallGraph(modules, idle, wanted.package);
   const find = (spec: string): ConfiguredSymbol => findSymbol(graph, root, spec);
   const withSymbol = <T extends { call: string }>(entry: T): T & Spawner => ({
     ...entry,
@@ -64,7 +62,6 @@ export function explore(policy: Policy, codebase: Codebase): Exploration {
   const roots = new Roots(graph, new Set(entries.keys()));
   const depthKey = new DepthKey(config.depth);
   const isOrchestrator = fileMatcher(root, config.orchestrator);
-  const mayUseAgentTool = agentToolFilter(graph);
   const elsewhere: Context['elsewhere'] = new Map();
   for (;;) {
     roots.complete();
@@ -85,7 +82,7 @@ export function explore(policy: Policy, codebase: Codebase): Exploration {
       plugins: new Plugins(ev, tools),
       memory: new MemoryPaths(ev),
       suppliers: new Map(),
-      mayUseAgentTool,
+      mayUseAgentTool: ({ args }) => args.some(wanted.mentionsAgentTool),
       wanted: { hot: new Set(), active: new Set(), objects: new Set() },
       elsewhere,
       launches: [],
@@ -118,21 +115,6 @@ export function explore(policy: Policy, codebase: Codebase): Exploration {
 const isEmpty = ({ bindings, functions, values }: ConfiguredSymbol): boolean =>
   bindings.length + functions.length + values.length === 0;
 
-/** Whether something from a package may be the callee of a site, or a module that holds one. */
-function isWatched(path: AccessPath, spawners: CallSpawner[]): boolean {
-  const { module, name } = path;
-  if (name === '' || name === 'promises')
-    return module in WRITERS || module in LAUNCHERS || frameworkOf(path) !== undefined || COWORK.test(module);
-  const isKnown =
-    (launcherOf(path) ?? writerOf(path) ?? frameworkOf(path)) !== undefined || [RUNTIME, ADAPTERS].includes(module);
-  return (
-    isKnown ||
-    name === 'Worker' ||
-    isSpawnerName(lastName(name), spawners) ||
-    spawners.some((spawner) => isFromConfiguredPackage(spawner, path))
-  );
-}
-
 /** A tagged function starts as the first child. What `subagents` lists may run at any level up to the limit. */
 function levelsOf(declared: Map<string, Fn[]>, { orchestrator, limit }: Policy['config']['depth']): Map<Fn, number[]> {
   const all = Array.from({ length: Math.max(1, limit - orchestrator) }, (_, step) => orchestrator + 1 + step);
@@ -153,28 +135,19 @@ function surroundings(
     label: 'memory',
     name: splitSpec(spec)[1] ?? spec,
   });
-  const labels = new Map<object, Label>();
+  const memoryLabels = new Map<Binding | Expr, Label>();
   for (const symbol of memoryPaths)
     for (const holder of symbol.functions.length > 0 ? [] : [...symbol.bindings, ...symbol.values])
-      labels.set(holder, labelOf(symbol));
-  const areRelated = ({ fn: a }: Activation, { fn: b }: Activation): boolean => {
-    let method: Fn | undefined = a;
-    while (method && !method.owner) method = method.parent;
-    const [own, other] = [method?.owner, b.owner];
-    return (
-      own !== undefined &&
-      other !== undefined &&
-      (graph.types.lineage(own).includes(other) || graph.types.lineage(other).includes(own))
-    );
-  };
+      memoryLabels.set(holder, labelOf(symbol));
   return {
     policy,
     graph,
-    frames: new Frames(areRelated),
+    frames: new Frames(graph),
     texts: new Texts(),
-    memoryLabelOf: (holder) => {
-      const symbol = 'links' in holder ? memoryPaths.find((each) => callsSymbol(each, holder)) : undefined;
-      return symbol ? labelOf(symbol) : labels.get(holder);
+    memoryLabels,
+    memoryLabelOfCall: (invocation) => {
+      const symbol = memoryPaths.find((each) => callsSymbol(each, invocation));
+      return symbol && labelOf(symbol);
     },
     isGuard: (invocation) => guards.some((guard) => callsSymbol(guard, invocation)),
     isDepthKey: (name) => depthKey.matches(name),

@@ -8,6 +8,9 @@ export const MAX_FIRST_LINE = 256;
 /** Expressions and statements inside each other. */
 export const MAX_NESTING = 500;
 
+/** Helpers inside each other that are known to do nothing but give a result. */
+export const MAX_IDLE_DEPTH = 5;
+
 /** Calls in all the copies of one function. */
 export const MAX_COPIED_CALLS = 400;
 

@@ -1,6 +1,7 @@
 import { lazy, type Policy } from '@subagent-doctrine/policy';
 import { analyze } from './analyze.js';
 import { Codebase } from './graph/codebase.js';
+import { KeptFindings } from './incremental/kept-findings.js';
 import type { Extraction } from './ir/language.js';
 import { byPlace, lineOf } from './ir/places.js';
 import { extractJavaScript } from './languages/javascript/index.js';
@@ -18,6 +19,7 @@ export class Project {
   readonly #errors = new Map<string, FileError>();
   #analysis: Analysis | undefined;
   #bindings: (() => Binding[]) | undefined;
+  #kept: KeptFindings | undefined;
 
   constructor(
     readonly policy: Policy,
@@ -31,12 +33,15 @@ export class Project {
   set(file: string, given: string): void {
     const text = given.startsWith('\uFEFF') ? given.slice(1) : given;
     if (text === this.textOf(file)) return;
-    this.#analysis = undefined;
+    const kept = this.#kept;
+    this.#forget();
     const kind = kindOf(file, () => text) ?? 'javascript';
     if (kind === 'javascript') {
+      const [before, extraction] = [this.#codebase.files.get(file), extractJavaScript(file, text)];
+      if (before && !this.isScript(file) && kept?.replace(before, extraction.file)) this.#kept = kept;
       // A script may have lost its first line.
       this.#scripts.delete(file);
-      this.#add(extractJavaScript(file, text));
+      this.#add(extraction);
     } else if (kind !== 'markdown' || isCommandFile(file)) {
       this.#scripts.set(file, { kind, text });
     } else {
@@ -46,13 +51,13 @@ export class Project {
 
   /** Adds a Python or shell file whose text cannot be had. */
   setUnreadable(file: string, kind: 'python' | 'shell', problem: string): void {
-    this.#analysis = undefined;
+    this.#forget();
     this.#scripts.set(file, { kind, text: '', problem });
   }
 
   delete(file: string): void {
     if (!this.has(file)) return;
-    this.#analysis = undefined;
+    this.#forget();
     for (const files of [this.#codebase, this.#scripts, this.#errors]) files.delete(file);
   }
 
@@ -71,7 +76,7 @@ export class Project {
 
   /** For when a tsconfig or a package.json has changed. */
   forgetResolutions(): void {
-    this.#analysis = undefined;
+    this.#forget();
     this.#codebase.forgetResolutions();
   }
 
@@ -81,11 +86,22 @@ export class Project {
     return this.#bindings?.() ?? [];
   }
 
+  /** The findings of `analyze`, for an editor. An edit that cannot change them only moves them. */
+  findings(): Finding[] {
+    return this.#kept?.latest ?? this.analyze().findings;
+  }
+
+  /** Why a JavaScript or TypeScript file cannot be analysed. */
+  errorIn(file: string): FileError | undefined {
+    return this.#errors.get(file);
+  }
+
   /** The same object until something changes. */
   analyze(): Analysis {
     if (this.#analysis) return this.#analysis;
+    // The last graph may go before the next is built.
+    this.#forget();
     for (const extraction of this.#scripts.extractions()) this.#add(extraction);
-    this.#bindings = undefined;
     const code = analyze(this.policy, this.#codebase);
     this.#bindings = lazy(code.bindings);
     // An old script that no subagent leads to breaks no gate. One that a subagent does lead to is unresolved.
@@ -93,9 +109,10 @@ export class Project {
     const isWarning = ({ file }: FileError): boolean => this.isScript(file) && !reached.has(file);
     const errors = [...this.#errors.values()].sort((a, b) => (a.file < b.file ? -1 : 1));
     const findings = code.findings.map((finding) => this.#reworded(finding));
+    this.#kept = new KeptFindings(this.policy, this.#codebase, findings.sort(byPlace), code.details);
     let map: ReturnType<typeof code.map> | undefined;
     return (this.#analysis = {
-      findings: findings.sort(byPlace),
+      findings,
       get spawns() {
         return (map ??= code.map()).spawns;
       },
@@ -109,6 +126,10 @@ export class Project {
       errors: errors.filter((error) => !isWarning(error)),
       warnings: errors.filter(isWarning),
     });
+  }
+
+  #forget(): void {
+    this.#analysis = this.#bindings = this.#kept = undefined;
   }
 
   #add({ file, error }: Extraction): void {

@@ -16,6 +16,7 @@ export interface Place {
 export interface ChainStep {
   file: string;
   line: number;
+  start: number;
   name: string;
 }
 

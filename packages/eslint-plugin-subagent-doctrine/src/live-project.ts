@@ -15,7 +15,7 @@ import { RefreshSchedule } from './refresh-schedule.js';
 const UNSAVED_TEXT_LIFE_MS = 5 * 60_000;
 
 const projects = new Map<string, LiveProject>();
-const reported = new WeakMap<Analysis, Finding[]>();
+const reported = new WeakMap<Finding[], Finding[]>();
 
 /** The one index of a project in this process. It starts afresh when the config changes. */
 export function openProject(location: Location): LiveProject {
@@ -34,9 +34,9 @@ export function openLocations(): Location[] {
 
 /** What the rules report in the whole project. ESLint itself applies the comments of the file that it lints. */
 export function findingsToReport(project: Project): Finding[] {
-  const analysis = project.analyze();
-  const findings = reported.get(analysis) ?? splitAtDisabledSites(analysis.findings, (file) => project.textOf(file));
-  reported.set(analysis, findings);
+  const all = project.findings();
+  const findings = reported.get(all) ?? splitAtDisabledSites(all, (file) => project.textOf(file));
+  reported.set(all, findings);
   return findings;
 }
 
@@ -77,9 +77,10 @@ class LiveProject {
       this.#unsaved.set(file, workspace.files.has(file) ? Date.now() + UNSAVED_TEXT_LIFE_MS : 0);
     }
 
+    const error = workspace.project.errorIn(file);
     return {
       findings: findingsToReport(workspace.project).filter((one) => one.file === file),
-      errors: workspace.project.analyze().errors.filter((one) => one.file === file),
+      errors: error ? [error] : [],
     };
   }
 

@@ -5,8 +5,9 @@ import { toolsIn } from '../effects/tools.js';
 import type { CallGraph } from '../graph/call-graph.js';
 import type { Variable } from '../graph/constraints.js';
 import { filesMatching, findSymbol, splitSpec } from '../graph/symbols.js';
-import { classOf, edgesOf, entriesOf, type Activation, type Token } from '../graph/tokens.js';
+import { ANY, classOf, edgesOf, entriesOf, isAllocation, type Activation, type Token } from '../graph/tokens.js';
 import type { Expr, Fn, SourceFile } from '../ir/nodes.js';
+import { MAX_HANDLER_NESTING } from '../limits.js';
 import type { Actor } from './actors.js';
 
 /** By the `subagents` entry that names them. Tagged ones, and the dispatcher, are under the empty name. */
@@ -24,7 +25,7 @@ export function declaredEntries(graph: CallGraph, root: string, specs: string[])
   const tagged = graph.files.flatMap((file) => file.tagged.flatMap((fn) => (fn === file.top ? ofFile(file) : fn)));
   const configured = specs.map((spec): [string, Fn[]] => {
     const [glob, name] = splitSpec(spec);
-    if (name === undefined) return [spec, filesMatching(graph, root, glob).flatMap(ofFile)];
+    if (name === undefined) return [spec, filesMatching(graph.codebase, root, glob).flatMap(ofFile)];
     const { bindings, functions } = findSymbol(graph, root, spec);
     return [
       spec,
@@ -62,10 +63,24 @@ function runnable(graph: CallGraph, variable: Variable, depth: number, made?: Ex
 /** The handlers of the tools that an entry point gives its host. */
 export function returnedTools({ ev, tools, graph }: Context, activation: Activation, actor: Actor): Activation[] {
   if (tools.has(activation.fn) || !tools.handlers.some((fn) => graph.hot.has(fn))) return [];
-  if (!graph.solver.tokensOf(graph.pointsTo.returned(activation)).some(({ isActive }) => isActive)) return [];
+  if (!holdsAny(graph, graph.pointsTo.returned(activation), (fn) => tools.has(fn) && graph.hot.has(fn))) return [];
   const own = ev.assuming({ level: actor.level, role: actor.facts, keyIsLevel: true, isThorough: true });
   const { handlers } = toolsIn(own, own.returned(own.frames.closed(activation)), { leadsToSite: true });
   return [...handlers.keys()].filter(({ fn }) => tools.has(fn));
+}
+
+/** Whether a variable may hold such a function, or objects and lists that do. What holds an active one is active. */
+function holdsAny({ solver, pointsTo }: CallGraph, start: Variable, isWanted: (fn: Fn) => boolean): boolean {
+  const variables = new Map([[start, 0]]);
+  for (const [variable, depth] of variables) {
+    for (const token of solver.tokensOf(variable)) {
+      if (token.kind === 'closure' && isWanted(token.fn)) return true;
+      const isHolder = isAllocation(token) && token.kind !== 'closure' && (token.isActive || token.isExposed);
+      const inside = isHolder && depth <= MAX_HANDLER_NESTING && pointsTo.heap.field(token, ANY);
+      if (inside && !variables.has(inside)) variables.set(inside, depth + 1);
+    }
+  }
+  return false;
 }
 
 /** The entry points, and the overrides of the methods that they call on `this`. */

@@ -1,6 +1,6 @@
 // A tool that a spawn's own code takes out by its name, from a list that cannot be seen: `if (name === 'agent') continue`.
 import type { Context } from '../effects/context.js';
-import { calleesOf, type Activation } from '../graph/tokens.js';
+import { isCurrent, type Activation } from '../graph/tokens.js';
 import { unknown } from '../ir/implied.js';
 import type { Path } from '../ir/nodes.js';
 import { calleeName } from '../ir/queries.js';
@@ -17,9 +17,9 @@ export class Filters {
 
   /** Whether one of these functions does it, or one that they call. */
   near(starts: Activation[]): (name: string) => boolean {
-    let near: Set<Activation> | undefined;
+    let near: Activation[] | undefined;
     return (name) =>
-      [...(near ??= calledBy(starts))].some((activation) =>
+      (near ??= calledBy(starts)).some((activation) =>
         cached(
           cached(this.#known, activation, () => new Map<string, boolean>()),
           name,
@@ -50,7 +50,7 @@ export class Filters {
       fn.calls.some((call) => {
         const [first] = call.args;
         if (calleeName(call) === 'delete') return first?.kind === 'literal' && first.value === name;
-        if (calleeName(call) !== 'filter') return false;
+        if (calleeName(call) !== 'filter' || !call.into) return false;
         const { result, uses } = ev.track(() => ev.passes(call, frame, { expr: unknown(call), frame }));
         return !result && (uses & Uses.role) !== 0;
       })
@@ -58,10 +58,10 @@ export class Filters {
   }
 }
 
-function calledBy(starts: Activation[]): Set<Activation> {
-  const reached = new Set(starts);
-  for (let step = 0; step < MAX_NEARBY_CALLS; step++)
-    for (const { invocations } of [...reached])
-      for (const callee of [...invocations.values()].flatMap(calleesOf)) reached.add(callee);
-  return reached;
+function calledBy(starts: Activation[]): Activation[] {
+  const distances = new Map(starts.map((start) => [start, 0]));
+  for (const [{ outgoing }, distance] of distances)
+    for (const edge of distance < MAX_NEARBY_CALLS ? outgoing : [])
+      if (edge.link?.args && isCurrent(edge) && !distances.has(edge.to)) distances.set(edge.to, distance + 1);
+  return [...distances.keys()];
 }

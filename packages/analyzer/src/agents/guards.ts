@@ -1,5 +1,6 @@
 // What the tests and calls on the way to a point guarantee there.
 import type { Context } from '../effects/context.js';
+import type { DepthKey } from '../effects/depth-key.js';
 import { toolListsIn, toolsIn, type Tools } from '../effects/tools.js';
 import { callsSymbol } from '../graph/symbols.js';
 import { edgesOf, type Activation, type Edge } from '../graph/tokens.js';
@@ -7,7 +8,7 @@ import type { Call, Expr, Join, Path, SourceFile, Test } from '../ir/nodes.js';
 import { calleeName } from '../ir/queries.js';
 import { MAX_GUARD_HELPERS } from '../limits.js';
 import { cached } from '../maps.js';
-import { RUNTIME } from '../models/spawners.js';
+import { ASSERTION, RUNTIME } from '../models/spawners.js';
 import { Uses, type Assumptions, type Evaluator } from '../values/evaluator.js';
 import type { Frame } from '../values/frames.js';
 import { truthOf } from '../values/operators.js';
@@ -28,7 +29,6 @@ export interface Facts {
   announced?: { call: Call; plan: Slot | undefined };
 }
 
-const ASSERTION = /^(?:assert|ok|invariant)$/;
 const NOTHING: Facts = {};
 
 export class Guards {
@@ -229,16 +229,17 @@ function isOthersCommand(call: Call, { reloads }: Role): boolean {
   return commands?.test(calleeName(call)) ?? false;
 }
 
-const speaksOfDepth = new WeakMap<SourceFile, boolean>();
+const speaking = new WeakMap<SourceFile, boolean>();
 
 export const importsRuntime = ({ imports, language }: SourceFile): boolean =>
   imports.some(({ specifier }) => language.moduleName(specifier) === RUNTIME);
 
+export const speaksOfLevels = (file: SourceFile, depthKey: DepthKey): boolean =>
+  cached(speaking, file, () => depthKey.occursIn(file.text) || importsRuntime(file));
+
 /** In a project that never learns its level no test holds the orchestrator back, which spares reading them. */
-function knowsLevels({ graph, guards, depthKey }: Context): boolean {
-  const speaks = (file: SourceFile): boolean => depthKey.occursIn(file.text) || importsRuntime(file);
-  return guards.length > 0 || graph.files.some((file) => cached(speaksOfDepth, file, () => speaks(file)));
-}
+const knowsLevels = ({ graph, guards, depthKey }: Context): boolean =>
+  guards.length > 0 || graph.files.some((file) => speaksOfLevels(file, depthKey));
 
 function merge(before: Facts, gained: Facts): Facts {
   if (gained === NOTHING) return before;

@@ -103,7 +103,7 @@ export function entryName(fn: Fn): string {
 }
 
 export function step(at: Located, name: string): ChainStep {
-  return { file: at.file.name, line: lineOf(at), name };
+  return { file: at.file.name, line: lineOf(at), start: at.start, name };
 }
 
 export function chainOf({ activation }: Point, links: Link[]): ChainStep[] {

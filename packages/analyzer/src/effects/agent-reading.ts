@@ -41,7 +41,7 @@ export function readAgent(context: Context, agent: Agent, setting: Setting): Spa
   for (const { slots } of options) for (const slot of slots) payload.add(slot, 'options', PLUMBING_KEYS);
   for (const { slots } of texts) for (const slot of slots) payload.add(slot, 'text');
   if (process) addEnvironment(payload, process.env, options, call);
-  for (const view of [...resumes.filter((each) => isAnothers(each, setting)), ...(fork ? [fork] : [])])
+  for (const view of [...resumes.filter((each) => isAnothers(context, each, setting)), ...(fork ? [fork] : [])])
     payload.addHistory(view.key ?? excerpt(view.written ?? call.callee), view.written);
 
   const { handlers, agents, isOpen } = toolsOf(context.ev, agent);
@@ -72,13 +72,14 @@ function addEnvironment(payload: Payload, env: View, options: View[], call: Call
 }
 
 /** A session is the child's own if nothing else runs on it, or if its id comes from this very run. */
-function isAnothers(session: View, { call, isShared }: Setting): boolean {
+function isAnothers({ graph }: Context, session: View, { call, isShared }: Setting): boolean {
   if (!session.isWritten || session.is(false)) return false;
   const made = session.values.flatMap((value) =>
     'origin' in value && value.origin?.kind === 'call' ? value.origin : [],
   );
   if (made.length === session.values.length && made.every(({ form }) => form === 'new'))
     return made.some((each) => isShared?.(each));
+  graph.read(call.fn, 'text');
   return !call.fn.reads.some(
     ({ name, object }) => /(?:session|thread|response)_?id$/i.test(name) && stemsFrom(object, (expr) => expr === call),
   );

@@ -1,20 +1,26 @@
 // A cheap look at a call's arguments, so that only those that mention the Agent tool are evaluated.
-import type { CallGraph } from '../graph/call-graph.js';
-import type { Binding, Call, Expr } from '../ir/nodes.js';
+import type { Modules } from '../graph/modules.js';
+import type { Binding, Expr, SourceFile } from '../ir/nodes.js';
 import { alternativesOf } from '../ir/queries.js';
 import { MAX_VALUE_DEPTH } from '../limits.js';
+import { cached } from '../maps.js';
 import { AGENT_TOOL_NAMES, AGENT_TYPE_KEY } from '../models/spawners.js';
 
 const MENTION = new RegExp(`${AGENT_TYPE_KEY}|['"\`](?:${[...AGENT_TOOL_NAMES].join('|')})['"\`]`);
 
-export function agentToolFilter({ files, pointsTo }: CallGraph): (call: Call) => boolean {
-  if (!files.some(({ text }) => MENTION.test(text))) return () => false;
+const mentioning = new WeakMap<SourceFile, boolean>();
+
+export function agentToolFilter(modules: Modules): (arg: Expr) => boolean {
+  const files = [...modules.codebase.files.values()];
+  if (!files.some((file) => cached(mentioning, file, () => MENTION.test(file.text)))) return () => false;
   const known = new Map<Binding, boolean>();
   const mentions = (expr: Expr | undefined, depth: number): boolean => {
     if (!expr) return false;
     if (depth > MAX_VALUE_DEPTH) return true;
     const within = (part: Expr | undefined): boolean => mentions(part, depth + 1);
-    const declared = pointsTo.modules.declarationOf(expr);
+    const declared = modules.declarationOf(expr);
+    // A parameter is given nothing here.
+    if (declared?.assignments.length === 1 && declared.assignments[0]?.value.kind === 'param') return false;
     if (declared && !known.has(declared))
       known.set(declared, false).set(
         declared,
@@ -36,5 +42,5 @@ export function agentToolFilter({ files, pointsTo }: CallGraph): (call: Call) =>
         return expr.kind === 'member' && within(expr.object);
     }
   };
-  return ({ args }) => args.some((arg) => mentions(arg, 0));
+  return (arg) => mentions(arg, 0);
 }

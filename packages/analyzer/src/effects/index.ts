@@ -2,6 +2,7 @@
 import { callersOf, edgesOf, type Invocation } from '../graph/tokens.js';
 import type { Call, Fn } from '../ir/nodes.js';
 import { encloses, excerpt } from '../ir/queries.js';
+import { gather, NONE } from '../maps.js';
 import { RUNTIME } from '../models/spawners.js';
 import { launch, type Context } from './context.js';
 import { FrameworkSpawns } from './framework-spawns.js';
@@ -27,10 +28,10 @@ export interface Sites {
 
 export function findSites(context: Context): Sites {
   const { graph, wanted } = context;
-  const invocations = graph.files
-    .flatMap(({ top, functions }) => [top, ...functions])
-    .flatMap((fn) => graph.activationsOf(fn))
-    .flatMap((activation) => [...activation.invocations.values()]);
+  const invocations: Invocation[] = [];
+  for (const fn of graph.files.flatMap(({ top, functions }) => [top, ...functions]))
+    for (const activation of graph.activationsOf(fn))
+      for (const invocation of activation.invocations.values()) invocations.push(invocation);
   const packaged = invocations.filter(({ externals }) => externals.some(({ isWatched }) => isWatched));
   const calling = (module: string, name: string): Invocation[] =>
     packaged.filter(({ externals }) => externals.some((each) => each.module === module && each.name === name));
@@ -63,9 +64,9 @@ export function findSites(context: Context): Sites {
 
 function findSpawns(context: Context, invocations: Invocation[], runs: ReadonlySet<Invocation>): SpawnSite[] {
   const recognise = recogniser(context, runs);
-  const candidates = invocations.flatMap((invocation) => {
+  const candidates = gather(invocations, (invocation) => {
     const recognised = recognise(invocation);
-    if (!recognised) return [];
+    if (!recognised) return NONE;
     const { read, unless = [] } = recognised;
     // A spawner that calls itself is one spawn.
     if (unless.some((fn) => encloses(fn, invocation.call.fn))) return [];

@@ -32,6 +32,7 @@ export function dropsDepth(graph: CallGraph, depthKey: DepthKey, invocation: Inv
       callees.length > 0 &&
       callees.every(({ fn }) => {
         const param = fn.params[at];
+        graph.read(fn, 'text');
         return !fn.params.some(({ isRest }) => isRest) && (!param || isDropped(param));
       })
     );
@@ -52,5 +53,7 @@ export function dropsDepth(graph: CallGraph, depthKey: DepthKey, invocation: Inv
   return isDroppedBy(invocation, position) && isRead;
 }
 
-const invocationOf = (graph: CallGraph, call: Call): Invocation | undefined =>
-  graph.activationsOf(call.fn)[0]?.invocations.get(call);
+function invocationOf(graph: CallGraph, call: Call): Invocation | undefined {
+  const [first] = graph.activationsOf(call.fn);
+  return first && graph.invocationOf(call, first);
+}

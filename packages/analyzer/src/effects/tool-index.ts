@@ -34,7 +34,7 @@ export class ToolIndex {
   constructor(private readonly ev: Evaluator) {
     const { graph } = ev;
     for (const file of graph.files) {
-      for (const definition of [...cached(written, file, () => definitionsIn(file)), ...classesIn(graph, file)])
+      for (const definition of [...definitionsIn(file), ...classesIn(graph, file)])
         for (const fn of functionsOf(graph, definition.handler))
           cached(this.#definitions, fn, () => []).push(definition);
     }
@@ -70,7 +70,6 @@ export class ToolIndex {
 }
 
 function homesOf(graph: CallGraph, expr: Expr): Activation[] {
-  if (expr.kind === 'literal') return [graph.top(expr.file)];
   return graph.activationsOf(expr.kind === 'ref' || expr.kind === 'call' ? expr.fn : functionAround(expr));
 }
 
@@ -80,19 +79,24 @@ function functionsOf(graph: CallGraph, handler: Expr): Fn[] {
   return [...new Set(tokens.flatMap((token) => (token.kind === 'closure' ? token.fn : [])))];
 }
 
-function definitionsIn({ top, functions, topLevel }: SourceFile): Definition[] {
-  const calls = [top, ...functions].flatMap((fn) => fn.calls);
-  const variables = new Set([
-    ...topLevel.values(),
-    ...functions.flatMap(({ into }) => (into?.kind === 'binding' ? into : [])),
-  ]);
-  const values = [...functions, ...calls, ...[...variables].flatMap(({ refs }) => refs)];
-  return [
-    ...values.flatMap(({ into }) =>
-      into?.kind === 'entry' && ALL_HANDLER_KEYS.includes(into.key) ? inObject(into) : [],
-    ),
-    ...calls.flatMap((call) => (TOOL_MAKER.test(calleeName(call)) ? inCall(call) : [])),
-  ];
+export const definitionsIn = (file: SourceFile): Definition[] => cached(written, file, () => findDefinitions(file));
+
+function findDefinitions({ top, functions, topLevel }: SourceFile): Definition[] {
+  const definitions: (Definition | [])[] = [];
+  const look = ({ into }: Expr): void => {
+    if (into?.kind === 'entry' && ALL_HANDLER_KEYS.includes(into.key)) definitions.push(inObject(into));
+  };
+  const variables = new Set(topLevel.values());
+  for (const fn of [top, ...functions]) {
+    look(fn);
+    if (fn.into?.kind === 'binding') variables.add(fn.into);
+    for (const call of fn.calls) {
+      look(call);
+      if (call.args.length > 1 && TOOL_MAKER.test(calleeName(call))) definitions.push(inCall(call));
+    }
+  }
+  for (const { refs } of variables) refs.forEach(look);
+  return definitions.flat();
 }
 
 /** A tool with no name of its own has that of the object which holds it, or else its key there. */

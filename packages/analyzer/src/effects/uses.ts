@@ -38,6 +38,7 @@ export class Uses {
     );
     for (const invocation of invocations) {
       const { call, externals, links } = invocation;
+      if (spelled.length === 0 && !externals.some(({ isWatched }) => isWatched)) continue;
       const own = externals.flatMap((callee): FrameworkCall | [] => {
         const framework = callee.isWatched ? frameworkOf(callee) : undefined;
         return framework ? { invocation, framework, callee: callee.name } : [];

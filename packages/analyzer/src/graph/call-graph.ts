@@ -8,13 +8,19 @@ import type { Codebase } from './codebase.js';
 import { Constraints, Variable } from './constraints.js';
 import type { Choice } from './copies.js';
 import { Dispatcher } from './dispatch.js';
+import type { Idle } from './idle.js';
 import { Linker } from './links.js';
+import type { Modules } from './modules.js';
 import { PointsTo } from './points-to.js';
-import { type Activation, type Closure, type Edge, type Invocation, type Token } from './tokens.js';
+import { isCurrent, SCALAR, type Activation, type Closure, type Edge, type Invocation, type Token } from './tokens.js';
 import { Types } from './types.js';
+
+/** How closely a function was read, beyond what the solver does: its values and tests, or every word of it. */
+export type Detail = 'values' | 'text';
 
 export class CallGraph {
   readonly solver = new Constraints();
+  readonly codebase: Codebase;
   readonly files: SourceFile[];
   readonly pointsTo: PointsTo;
   readonly types: Types;
@@ -24,30 +30,37 @@ export class CallGraph {
   readonly allActivations = new Map<Fn, Activation[]>();
   /** The functions that lead to a site. */
   readonly hot = new Set<Fn>();
+  /** What an edit must leave as it is, for the findings to hold. */
+  readonly details = new Map<Fn, Detail>();
+  /** The functions that a root leads to. */
+  readonly live = new Set<Fn>();
+  /** What has become live since `Roots` last looked. */
+  readonly newlyLive: Activation[] = [];
   readonly #tops = new Map<SourceFile, Activation>();
   readonly #instances = new Map<Class, Variable>();
-  /** The accessors in the project, as "get name" or "set name", and whether any of that name does more than read. */
-  readonly #accessors = new Map<string, boolean>();
+  /** The accessors in the project, as "get name" or "set name". */
+  readonly #accessors = new Set<string>();
   readonly #getterNames = new Set<string>();
   readonly #accessorCalls = new Map<Expr, Map<string, Call>>();
   readonly #imports = new Map<Fn, Import[]>();
 
   /** `isWatched` picks what may be a site's callee, among the things that come from packages. */
   constructor(
-    readonly codebase: Codebase,
+    modules: Modules,
+    readonly idle: Idle,
     isWatched: (path: AccessPath) => boolean,
   ) {
-    this.files = codebase.sorted();
-    this.pointsTo = new PointsTo(this.solver, codebase, this, isWatched);
-    this.types = new Types(this.pointsTo.modules, this.files);
+    this.codebase = modules.codebase;
+    this.files = this.codebase.sorted();
+    this.pointsTo = new PointsTo(this.solver, modules, this, isWatched);
+    this.types = new Types(modules, this.files);
     this.linker = new Linker(this);
     this.dispatcher = new Dispatcher(this);
     for (const { functions, imports } of this.files) {
       for (const node of imports) if (node.runs) append(this.#imports, node.fn, node);
-      for (const { accessor, name, calls, stores } of functions) {
+      for (const { accessor, name } of functions) {
         if (!accessor) continue;
-        const key = `${accessor} ${name}`;
-        this.#accessors.set(key, this.#accessors.get(key) === true || calls.length + stores.length > 0);
+        this.#accessors.add(`${accessor} ${name}`);
         this.#getterNames.add(name);
       }
     }
@@ -72,15 +85,32 @@ export class CallGraph {
     return cached(this.#instances, node, () => new Variable());
   }
 
+  read(fn: Fn, detail: Detail = 'values'): void {
+    if (detail === 'text' || !this.details.has(fn)) this.details.set(fn, detail);
+  }
+
   /** Marks a function as leading to a site, and so all that call it. Says whether that is new. */
   heat(fn: Fn): boolean {
     if (!addNew(this.hot, fn)) return false;
+    this.read(fn);
     this.pointsTo.activateFunction(fn);
     // The callers of a passive closure are marked when they link to its twin.
     for (const { incoming } of this.allActivations.get(fn) ?? [])
       for (const { from, link } of incoming)
         if (link?.closure.isActive !== false) this.solver.later(() => this.heat(from.fn));
     return true;
+  }
+
+  /** Marks activations as reached from a root, and all that they lead to. `rootsIn` gives those that come with one. */
+  markLive(pending: Activation[], rootsIn?: ReadonlyMap<Activation | undefined, Activation[]>): void {
+    for (let activation; (activation = pending.pop());) {
+      if (activation.isLive) continue;
+      activation.isLive = true;
+      this.live.add(activation.fn);
+      this.newlyLive.push(activation);
+      for (const edge of activation.outgoing) if (!edge.to.isLive && isCurrent(edge)) pending.push(edge.to);
+      for (const root of rootsIn?.get(activation) ?? NONE) pending.push(root);
+    }
   }
 
   activate(closure: Closure, choice: Choice): Activation {
@@ -92,6 +122,7 @@ export class CallGraph {
     from.outgoing = plus(from.outgoing, edge);
     to.incoming = plus(to.incoming, edge);
     for (const [param, variable] of to.params) this.pointsTo.pass(edge, param, variable);
+    if (from.isLive) this.markLive([to]);
     if (link?.closure.isActive !== false && this.hot.has(to.fn)) this.heat(from.fn);
   }
 
@@ -119,7 +150,7 @@ export class CallGraph {
     return invocation;
   }
 
-  /** A call's invocation, solved. That of an inert call is made only now. */
+  /** A call's invocation, solved. That of an idle call is made only now. */
   invocationOf(call: Call, activation: Activation): Invocation {
     const invocation = this.invoke(call, activation);
     this.solver.solve();
@@ -127,6 +158,7 @@ export class CallGraph {
   }
 
   resultOf(call: Call, activation: Activation): Variable {
+    if (this.idle.givesScalar(call)) return this.solver.constant(SCALAR);
     return (this.invoke(call, activation).result ??= new Variable());
   }
 
@@ -167,7 +199,7 @@ export class CallGraph {
 
   #run(activation: Activation): void {
     const { fn } = activation;
-    for (const call of fn.calls) if (!this.dispatcher.isInert(call)) this.invoke(call, activation);
+    for (const call of this.idle.busyCalls(fn)) this.invoke(call, activation);
     for (const store of fn.stores) {
       this.pointsTo.heap.store(store, activation);
       const setter = typeof store.key === 'string' && this.#accessorCall(store, `set ${store.key}`, [store.value]);
@@ -176,8 +208,8 @@ export class CallGraph {
     for (const { binding, assignment } of fn.outerAssignments) this.pointsTo.assign(binding, assignment, activation);
     for (const node of this.#imports.get(fn) ?? []) this.load(node, this.codebase.targetOf(node), activation);
     for (const read of fn.reads) {
-      const getter = this.getterCall(read);
-      if (getter && this.#accessors.get(`get ${read.name}`)) this.invoke(getter, activation);
+      const getter = this.idle.isBusyGetter(read.name) && this.getterCall(read);
+      if (getter) this.invoke(getter, activation);
     }
   }
 

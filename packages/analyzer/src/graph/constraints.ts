@@ -2,7 +2,8 @@
 // A variable's own constraints are added only once something reads it, so what no call depends on costs nothing.
 import { MAX_ACTIVE_MOVES, MAX_ACTIVE_OBJECTS, MAX_ACTIVE_TOKENS, MAX_HOLDERS, MAX_PASSIVE_TOKENS } from '../limits.js';
 import { plus } from '../maps.js';
-import { FOREIGN, isAllocation, OVERFLOW, PASSIVE, SCALAR, type Allocation, type Token } from './tokens.js';
+import { FOREIGN, isAllocation, isWatchedCallee, OVERFLOW, PASSIVE, SCALAR, whenProven } from './tokens.js';
+import type { Allocation, Token } from './tokens.js';
 
 type Listener = (token: Token) => void;
 type Job = () => void;
@@ -65,7 +66,11 @@ export class Constraints {
   constant(token: Token): Variable {
     let variable = token.kind === 'opaque' ? this.#opaque.get(token) : token.alone;
     if (variable) return variable;
-    variable = Object.assign(new Variable(), { tokens: [token], delivered: 1, only: token, isRead: true });
+    variable = new Variable();
+    variable.tokens = [token];
+    variable.only = token;
+    variable.delivered = 1;
+    variable.isRead = true;
     // The opaque tokens outlive an analysis, so nothing is kept on them.
     if (token.kind === 'opaque') this.#opaque.set(token, variable);
     else token.alone = variable;
@@ -81,7 +86,7 @@ export class Constraints {
       const most = this.isSpent ? MAX_HOLDERS * 2 : MAX_ACTIVE_TOKENS;
       const isFull = token.kind === 'literal' ? variable.holders++ >= MAX_HOLDERS : (tokens?.length ?? 0) >= most;
       if (isFull) return this.add(variable, OVERFLOW);
-    } else if (token.kind !== 'opaque' && !(token.kind === 'external' && token.isWatched && !token.isResult)) {
+    } else if (token.kind !== 'opaque' && !isWatchedCallee(token)) {
       if (variable.isTracked && isAllocation(token) && !this.isSpent) this.follow(token);
       if (variable.passiveTokens === MAX_PASSIVE_TOKENS) return this.#blur(variable, token);
       variable.passiveTokens++;
@@ -114,10 +119,7 @@ export class Constraints {
       isDone = true;
     };
     this.#read(variable, (token) => {
-      if (isDone || !token.isActive) return;
-      if (token.kind === 'module') token.whenProven(once);
-      else if (isAllocation(token) && token.whenProven) token.whenProven.push(once);
-      else once();
+      if (token.isActive && !isDone) whenProven(token, once);
     });
   }
 
@@ -153,7 +155,6 @@ export class Constraints {
     if (token.kind === 'literal' && ++this.#activeObjects > MAX_ACTIVE_OBJECTS) return this.#expose(token);
     if (token.kind === 'instance' && !hasActiveMethod && ++this.#activeInstances > MAX_ACTIVE_OBJECTS)
       return this.#expose(token);
-    const whenProven = token.kind === 'closure' ? undefined : [];
     const [alone, properties, fields] = [undefined, undefined, undefined];
     const twin = {
       ...token,
@@ -161,7 +162,7 @@ export class Constraints {
       isActive: true,
       isBlurred: false,
       twin: token,
-      whenProven,
+      whenProven: token.kind === 'closure' ? undefined : [],
       alone,
       properties,
       fields,

@@ -4,6 +4,7 @@ import type { Fn, SourceFile } from '../ir/nodes.js';
 import { MAX_ALL_COPIED_CALLS, MAX_COPIED_CALLS, MAX_COPIES_PER_CALL } from '../limits.js';
 import { cached } from '../maps.js';
 import type { Constraints } from './constraints.js';
+import type { Idle } from './idle.js';
 import type { KeyParameters } from './key-parameters.js';
 import { classOf, isAllocation, type Activation, type Closure, type Link, type Token } from './tokens.js';
 
@@ -35,13 +36,19 @@ export class Copies {
   constructor(
     files: SourceFile[],
     private readonly solver: Constraints,
+    idle: Idle,
     private readonly keys: KeyParameters,
     private readonly activate: (closure: Closure, choice: Choice) => Activation,
   ) {
-    for (const fn of files.flatMap(({ functions }) => functions))
-      for (let outer = fn; outer.parent; outer = outer.parent)
-        for (const whole of outer.owner ? [outer, outer.owner] : [outer])
-          this.#weights.set(whole, (this.#weights.get(whole) ?? 0) + fn.calls.length + 1);
+    const add = (whole: object, weight: number): unknown =>
+      this.#weights.set(whole, (this.#weights.get(whole) ?? 0) + weight);
+    for (const fn of files.flatMap(({ functions }) => functions)) {
+      const weight = idle.isAsleep(fn) ? 0 : idle.busyCalls(fn).length + 1;
+      for (let outer = fn; weight > 0 && outer.parent; outer = outer.parent) {
+        add(outer, weight);
+        if (outer.owner) add(outer.owner, weight);
+      }
+    }
   }
 
   /** A function that is too large to copy has one activation. */

@@ -8,7 +8,7 @@ import { addNew, append, cached, plus } from '../maps.js';
 import type { CallGraph } from './call-graph.js';
 import type { Variable } from './constraints.js';
 import { ELEMENTS } from './heap.js';
-import { resultOf, type Dispatch } from './links.js';
+import { dispatchOf, resultOf, type Dispatch } from './links.js';
 import { classOf, entriesOf, FOREIGN, isAllocation, nativeOf, PASSIVE, SCALAR, UNKNOWN } from './tokens.js';
 import type { External, Invocation, Opaque, Token } from './tokens.js';
 
@@ -22,24 +22,8 @@ export class Dispatcher {
   readonly #expansions = new Map<Call, Map<Model, Expansion>>();
   /** The calls whose callee some variable has lost track of, by their method's name or else under the empty one. */
   readonly blurredCalls = new Map<string, Dispatch[]>();
-  readonly #functionNames: Set<string>;
 
-  constructor(private readonly graph: CallGraph) {
-    this.#functionNames = new Set(graph.files.flatMap(({ functions }) => functions.map(({ name }) => name)));
-  }
-
-  /** Whether a call can run none of the project's code, as `text.trim()` and `JSON.parse(text)` cannot. */
-  isInert({ callee, args, file: { language } }: Call): boolean {
-    if (args.some(({ kind }) => kind === 'function')) return false;
-    const root = callee.kind === 'member' ? callee.object : callee;
-    if (root.kind === 'global') {
-      const path = { module: '', name: callee.kind === 'member' ? `${root.name}.${callee.name}` : root.name };
-      return language.runsNothing(path) && !language.functionModel(path);
-    }
-    return (
-      callee.kind === 'member' && language.methodKind(callee.name) === 'scalar' && !this.#functionNames.has(callee.name)
-    );
-  }
+  constructor(private readonly graph: CallGraph) {}
 
   resolve(invocation: Invocation): void {
     const { solver, pointsTo } = this.graph;
@@ -49,14 +33,11 @@ export class Dispatcher {
     const self = call.self && pointsTo.of(call.self, activation);
     if (callee.kind !== 'member' || call.form === 'new' || call.form === 'callback') {
       const source = pointsTo.of(callee, activation);
-      const dispatch = { invocation, self, source };
+      const dispatch = dispatchOf(invocation, self, source);
       return solver.listen(source, (token) => this.#call(token, dispatch));
     }
     this.#expand(invocation, language.methodModel('any', callee.name));
-    if (language.methodKind(callee.name) === 'scalar' && !this.#functionNames.has(callee.name))
-      return this.#call(SCALAR, { invocation, self, source: solver.empty });
-
-    const dispatch = { invocation, self, source: pointsTo.of(callee.object, activation) };
+    const dispatch = dispatchOf(invocation, self, pointsTo.of(callee.object, activation));
     let isTyped = false;
     solver.listen(dispatch.source, (receiver) => {
       this.#callMethod(receiver, callee.name, dispatch);
@@ -97,7 +78,7 @@ export class Dispatcher {
       ...classes.map((node) => this.graph.instancesOf(node)),
       ...names.map((name) => pointsTo.of(name, activation)),
     ]) {
-      const dispatch = { invocation, self: undefined, source, isByType: true };
+      const dispatch = dispatchOf(invocation, undefined, source, 'type');
       solver.listen(source, (token) => {
         if (token.kind === 'external') this.#callMethod(this.#resultOf(token), callee.name, dispatch);
         else if (token.kind === 'instance' || token === PASSIVE) this.#callMethod(token, callee.name, dispatch);
@@ -114,7 +95,7 @@ export class Dispatcher {
     const search = (source: Variable, written: Expr | undefined, self: Variable | undefined, depth: number): void =>
       solver.listen(source, (token) => {
         if (token.kind === 'closure' ? !classOf(token.fn) : nativeOf(token) === 'bound')
-          return this.#call(token, { invocation, self, source, isEscaped: true });
+          return this.#call(token, dispatchOf(invocation, self, source, 'package'));
         if (token.kind !== 'literal' || depth + 1 === MAX_HANDLER_NESTING) return;
         const { node, activation } = token;
         const isInline = node === written;
@@ -159,7 +140,8 @@ export class Dispatcher {
       if (receiver.isResult) return;
     }
     const field = pointsTo.heap.field(receiver, name);
-    const onReceiver = { ...dispatch, self: dispatch.self ?? solver.constant(receiver), field };
+    const self = dispatch.self ?? solver.constant(receiver);
+    const onReceiver = dispatchOf(invocation, self, dispatch.source, dispatch.by, field);
     solver.listen(field, (token) => {
       if (token !== FOREIGN || receiver.kind !== 'external') this.#call(token, onReceiver);
     });
@@ -169,7 +151,7 @@ export class Dispatcher {
     const { invocation } = dispatch;
     if (token.kind === 'closure') return this.graph.linker.link(token, dispatch);
     if (nativeOf(token) === 'bound' || nativeOf(token) === 'promisified') return this.#callBound(token, dispatch);
-    if (dispatch.isEscaped) return;
+    if (dispatch.by === 'package') return;
     if (token === PASSIVE) this.#callPassive(dispatch);
     if (invocation.call.form === 'accessor') return;
     if (token.kind === 'external') this.#callExternal(token, invocation);
@@ -187,7 +169,8 @@ export class Dispatcher {
     const { solver, pointsTo } = this.graph;
     const sources = field ? [source, field] : [source];
     for (const each of sources) solver.dependsOn(resultOf(invocation), each);
-    if (invocation.expansions.length > 0 && !this.#functionNames.has(calleeName(invocation.call))) return;
+    const name = calleeName(invocation.call);
+    if (invocation.call.file.language.methodKind(name) && !this.graph.idle.isShadowed(name)) return;
     for (const arg of invocation.call.args)
       solver.whenActive(pointsTo.of(arg, invocation.activation), () => sources.forEach((each) => solver.track(each)));
   }
@@ -210,7 +193,8 @@ export class Dispatcher {
   #callBound(token: Token, dispatch: Dispatch): void {
     const { solver, pointsTo } = this.graph;
     const given = entriesOf(token).length - 2;
-    if (given > 0 && !dispatch.isEscaped) return void this.#expand(dispatch.invocation, withBoundArguments(given));
+    if (given > 0 && dispatch.by !== 'package')
+      return void this.#expand(dispatch.invocation, withBoundArguments(given));
     const seen = new Set([token]);
     const unwrap = (bound: Token): void =>
       solver.listen(pointsTo.heap.field(bound, '[[target]]'), (target) => {

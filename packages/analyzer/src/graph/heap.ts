@@ -6,7 +6,18 @@ import { MAX_ACCESS_PATH } from '../limits.js';
 import { plus } from '../maps.js';
 import { Variable, type Constraints } from './constraints.js';
 import type { PointsTo } from './points-to.js';
-import { ANY, classOf, entriesOf, FOREIGN, isAllocation, nativeOf, PASSIVE, SCALAR } from './tokens.js';
+import {
+  ANY,
+  classOf,
+  entriesOf,
+  FOREIGN,
+  isAllocation,
+  isWatchedCallee,
+  nativeOf,
+  PASSIVE,
+  SCALAR,
+  whenProven,
+} from './tokens.js';
 import type { Activation, Allocation, External, Key, Module, Property, Token } from './tokens.js';
 
 /** The key under which a loop reads. */
@@ -82,10 +93,7 @@ export class Heap {
   store(store: Store, activation: Activation): void {
     const { solver, pointsTo } = this;
     const target = pointsTo.of(store.object, activation);
-    this.whenKept(store, activation, () => {
-      solver.track(target);
-      solver.listen(target, (token) => isAllocation(token) && solver.activate(token));
-    });
+    this.whenKept(store, activation, target);
     solver.listen(target, (token) => {
       // What a package returns stands for the results of many calls, which must not share what is stored on one.
       if (isAllocation(token) || (token.kind === 'external' && !token.isResult))
@@ -93,17 +101,24 @@ export class Heap {
     });
   }
 
-  /** Calls back when a property is given an active token. */
-  whenKept({ key, value }: Pick<Entry, 'key' | 'value'>, activation: Activation, job: () => void): void {
+  /** Activates what holds a property, when that is given an active token. */
+  whenKept({ key, value }: Pick<Entry, 'key' | 'value'>, activation: Activation, holder: Allocation | Variable): void {
+    const { solver } = this;
     const kept = this.pointsTo.of(value, activation);
-    if (typeof key === 'string' && value.kind !== 'literal' && value.kind !== 'call' && value.kind !== 'object')
-      this.solver.listen(
-        kept,
-        (token) => token.kind === 'external' && token.isWatched && !token.isResult && this.watchedNames.add(key),
-      );
-    this.solver.whenActive(kept, () => {
+    if (kept === solver.empty || (kept.only && !kept.only.isActive && !isWatchedCallee(kept.only))) return;
+    const mayBeCallee = typeof key === 'string' && value.kind !== 'call' && value.kind !== 'object';
+    let isDone = false;
+    const activate = (): void => {
+      if (isDone) return;
+      isDone = true;
       if (typeof key === 'string') this.activeNames.add(key);
-      job();
+      if (!(holder instanceof Variable)) return solver.activate(holder);
+      solver.track(holder);
+      solver.listen(holder, (token) => isAllocation(token) && solver.activate(token));
+    };
+    solver.listen(kept, (token) => {
+      if (token.isActive && !isDone) whenProven(token, activate);
+      else if (mayBeCallee && isWatchedCallee(token)) this.watchedNames.add(key);
     });
   }
 

@@ -2,29 +2,30 @@
 import type { Call, Expr, Fn, Param, SourceFile } from '../ir/nodes.js';
 import { alternativesOf } from '../ir/queries.js';
 import { MAX_WRAPPERS } from '../limits.js';
-import { append } from '../maps.js';
+import { append, cached } from '../maps.js';
 import type { Modules } from './modules.js';
+
+const methodsIn = new WeakMap<SourceFile, Fn[]>();
+const isMethod = ({ into }: Fn): boolean => into?.kind === 'entry' || into?.kind === 'store';
 
 export class KeyParameters {
   readonly #known = new Map<Param, boolean>();
-  readonly #methods = new Map<string, Fn[]>();
+  #methods: Map<string, Fn[]> | undefined;
 
   constructor(
     private readonly modules: Modules,
-    files: SourceFile[],
-  ) {
-    for (const fn of files.flatMap(({ functions }) => functions))
-      if (fn.into?.kind === 'entry' || fn.into?.kind === 'store') append(this.#methods, fn.name, fn);
-  }
+    private readonly onRead?: (fn: Fn) => void,
+  ) {}
 
-  has({ params }: Fn, index: number, depth = 0): boolean {
-    const param = params[index];
+  has(fn: Fn, index: number, depth = 0): boolean {
+    const param = fn.params[index];
     if (!param || param.isRest || depth > MAX_WRAPPERS) return false;
     const isKey = (use: Expr): boolean => {
       const { into } = use;
       if (into?.kind === 'call') return into.callee !== use && this.#takesKey(into, into.args.indexOf(use), depth + 1);
       return (into?.kind === 'index' || into?.kind === 'store' || into?.kind === 'entry') && into.key === use;
     };
+    this.onRead?.(fn);
     if (!this.#known.has(param)) this.#known.set(param, false).set(param, [...usesOf(param)].some(isKey));
     return this.#known.get(param) === true;
   }
@@ -36,7 +37,15 @@ export class KeyParameters {
     if (callee.kind !== 'member') return callee.kind === 'ref' && position === 0;
     if (position === 0 && (language.methodModel('map', callee.name) ?? language.methodModel('emitter', callee.name)))
       return true;
+    this.#methods ??= this.#findMethods();
     return this.#methods.get(callee.name)?.some((fn) => this.has(fn, position, depth)) ?? false;
+  }
+
+  #findMethods(): Map<string, Fn[]> {
+    const methods = new Map<string, Fn[]>();
+    for (const file of this.modules.codebase.sorted())
+      for (const fn of cached(methodsIn, file, () => file.functions.filter(isMethod))) append(methods, fn.name, fn);
+    return methods;
   }
 }
 

@@ -1,6 +1,6 @@
 // Links a call to the copies of a function that fit its receiver and its arguments.
 import { argumentAt } from '../ir/implied.js';
-import type { Expr, Fn, Param } from '../ir/nodes.js';
+import type { Exit, Expr, Fn, Param } from '../ir/nodes.js';
 import { constructs, isDetached } from '../ir/queries.js';
 import { cached, NONE, plus } from '../maps.js';
 import type { CallGraph } from './call-graph.js';
@@ -16,10 +16,19 @@ export interface Dispatch {
   self: Variable | undefined;
   /** The variable of the callee, or for a method that of the receiver, and then the field that it is found in. */
   source: Variable;
-  field?: Variable;
-  isByType?: boolean;
-  /** A package calls it, with arguments of its own. */
-  isEscaped?: boolean;
+  field: Variable | undefined;
+  /** Only the receiver's type leads to it, or a package calls it with arguments of its own. */
+  by: 'type' | 'package' | undefined;
+}
+
+export function dispatchOf(
+  invocation: Invocation,
+  self: Variable | undefined,
+  source: Variable,
+  by?: Dispatch['by'],
+  field?: Variable,
+): Dispatch {
+  return { invocation, self, source, field, by };
 }
 
 export const resultOf = (invocation: Invocation): Variable => (invocation.result ??= new Variable());
@@ -32,13 +41,14 @@ export class Linker {
   readonly #splits = new Map<Param, true | Link[]>();
 
   constructor(private readonly graph: CallGraph) {
-    this.#keys = new KeyParameters(graph.pointsTo.modules, graph.files);
-    this.#copies = new Copies(graph.files, graph.solver, this.#keys, (closure, choice) =>
+    this.#keys = new KeyParameters(graph.pointsTo.modules, (fn) => graph.read(fn));
+    this.#copies = new Copies(graph.files, graph.solver, graph.idle, this.#keys, (closure, choice) =>
       graph.activate(closure, choice),
     );
   }
 
-  link(closure: Closure, { invocation, self, source, isByType = false, isEscaped }: Dispatch): void {
+  link(closure: Closure, { invocation, self, source, by }: Dispatch): void {
+    const [isByType, isEscaped] = [by === 'type', by === 'package'];
     const { solver } = this.graph;
     const { call, activation, links } = invocation;
     const { fn } = closure;
@@ -149,7 +159,7 @@ export class Linker {
       if (!token.isActive || (isAllocation(token) && token.whenProven && !isMadeIn(token, to))) return true;
       solver.activate(closure);
       if (!closure.isActive) return false;
-      if (!to.given || to.creator || !isMadeIn(token, to) || (to.given.size > 0 && onlyWraps(to.fn))) return true;
+      if (!to.given || to.creator || !isMadeIn(token, to) || (to.given.size > 0 && this.#onlyWraps(to.fn))) return true;
       // What a shared copy makes is not handed out. The call gets a copy of its own, and so objects of its own.
       link.isFactory = true;
       this.#schedule(link);
@@ -158,11 +168,13 @@ export class Linker {
     const result = resultOf(invocation);
     solver.whenRead(result, () => solver.subset(pointsTo.returned(to), result, keeps));
   }
-}
 
-/** Whether all that a function makes is a closure over its arguments. */
-const onlyWraps = ({ exits, calls, end }: Fn): boolean =>
-  calls.length === 0 && exits.every(({ value }) => value?.kind === 'function' && value.end === end);
+  /** Whether all that a function makes is a closure over its arguments. */
+  #onlyWraps(fn: Fn): boolean {
+    const isClosure = ({ value }: Exit): boolean => value?.kind === 'function' && value.end === fn.end;
+    return fn.exits.every(isClosure) && this.graph.idle.busyCalls(fn).length === 0;
+  }
+}
 
 function isMadeIn(token: Token, activation: Activation): boolean {
   let maker = isAllocation(token) ? token.activation : undefined;

@@ -15,7 +15,11 @@ export class Modules {
   readonly #exports = new Map<SourceFile, Exports>();
   readonly #origins = new Map<Binding, Binding>();
 
-  constructor(private readonly codebase: Codebase) {}
+  constructor(readonly codebase: Codebase) {}
+
+  isPackage(node: Import): boolean {
+    return this.codebase.resolve(node).kind === 'package';
+  }
 
   exportsOf(file: SourceFile): Exports {
     return cached(this.#exports, file, () => this.#gather(file));
@@ -35,18 +39,20 @@ export class Modules {
 
   /** A chain of re-exports is walked in a loop, so its length does not matter. */
   #originOf(start: Binding): Binding {
+    if (!this.#sourceOf(start)) return start;
+    const known = this.#origins.get(start);
+    if (known) return known;
     const seen = new Set<Binding>();
     let found = start;
     for (let next: Binding | undefined = start; next && !seen.has(next); next = this.#sourceOf(found))
       seen.add((found = next));
-    if (seen.size > 2) for (const link of seen) if (link !== found) this.#origins.set(link, found);
+    for (const link of seen) if (link !== found) this.#origins.set(link, found);
     return found;
   }
 
   #sourceOf(binding: Binding): Binding | undefined {
-    const [only, other] = binding.assignments;
-    if (!only || other) return undefined;
-    const { value } = only;
+    const value = binding.assignments.length === 1 ? binding.assignments[0]?.value : undefined;
+    if (!value) return undefined;
     const isReexport = binding.isExport && value.kind === 'ref';
     return this.#origins.get(binding) ?? (isReexport ? value.binding : this.#imported(value));
   }

@@ -4,10 +4,9 @@ import { ITERATOR, type AccessPath, type Language } from '../ir/language.js';
 import type * as IR from '../ir/nodes.js';
 import { alternativesOf, assignmentsSeenBy } from '../ir/queries.js';
 import { append, cached, plus } from '../maps.js';
-import type { Codebase } from './codebase.js';
 import { Variable, type Constraints } from './constraints.js';
 import { ELEMENTS, Heap } from './heap.js';
-import { Modules } from './modules.js';
+import type { Modules } from './modules.js';
 import { ANY, classOf, FOREIGN, isReplaced, SCALAR, UNKNOWN } from './tokens.js';
 import type { Activation, Allocation, Closure, Constant, Edge, Literal, Module, Token } from './tokens.js';
 
@@ -23,14 +22,13 @@ interface Calls {
 }
 
 /** Text with a space in it, or a long one, is a message and no key. */
-const KEY_TEXT = /^\S{1,80}$/;
+export const isKeyText = (text: string): boolean => /^\S{1,80}$/.test(text);
 
 /** An expression that only passes a value on shares that value's variable. Past this depth it gets its own. */
 const ALIAS_DEPTH = 40;
 
 export class PointsTo {
   readonly heap: Heap;
-  readonly modules: Modules;
   readonly #constants = new Map<string, Constant>();
   readonly #closures = new Map<IR.Fn, Closure[]>();
   readonly #activeFunctions = new Set<IR.Fn>();
@@ -40,12 +38,11 @@ export class PointsTo {
 
   constructor(
     private readonly solver: Constraints,
-    private readonly codebase: Codebase,
+    readonly modules: Modules,
     private readonly calls: Calls,
     isWatched: (path: AccessPath) => boolean,
   ) {
     this.heap = new Heap(solver, this, isWatched);
-    this.modules = new Modules(codebase);
   }
 
   top(file: IR.SourceFile): Activation {
@@ -193,7 +190,7 @@ export class PointsTo {
       case 'call':
         return this.calls.resultOf(expr, activation);
       case 'import': {
-        const file = this.codebase.targetOf(expr);
+        const file = this.modules.codebase.targetOf(expr);
         return file ? this.module(file) : solver.constant(this.package(expr.file.language, expr.specifier));
       }
       case 'spread':
@@ -223,7 +220,7 @@ export class PointsTo {
     const { solver } = this;
     if (typeof primitive !== 'string' && typeof primitive !== 'number') return solver.empty;
     const value = String(primitive);
-    if (!KEY_TEXT.test(value)) return solver.constant(SCALAR);
+    if (!isKeyText(value)) return solver.constant(SCALAR);
     const make = (): Constant => ({ kind: 'constant', id: solver.nextId(), isActive: false, value });
     return solver.constant(cached(this.#constants, value, make));
   }
@@ -261,8 +258,7 @@ export class PointsTo {
   }
 
   #activateByParts(token: Allocation, parts: Pick<IR.Entry, 'key' | 'value'>[]): void {
-    const activate = (): void => this.solver.activate(token);
-    for (const part of parts) this.heap.whenKept(part, token.activation, activate);
+    for (const part of parts) this.heap.whenKept(part, token.activation, token);
   }
 
   #union(activation: Activation, exprs: IR.Expr[]): Variable {

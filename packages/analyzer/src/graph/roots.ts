@@ -9,6 +9,8 @@ import { isCurrent, UNKNOWN, type Activation, type Closure, type Invocation } fr
 
 export class Roots {
   readonly #calledNames = new Set<string>();
+  readonly #functions: Fn[];
+  readonly #roots: Activation[];
   /** The roots that count although they have callers: entry points, and functions that only call each other. */
   readonly #forced = new Set<Activation>();
   readonly #watched = new Set<Activation>();
@@ -18,29 +20,42 @@ export class Roots {
     private readonly graph: CallGraph,
     private readonly entries: ReadonlySet<Fn>,
   ) {
-    for (const { top, functions } of graph.files)
-      for (const fn of [top, ...functions]) for (const call of fn.calls) this.#calledNames.add(calleeName(call));
+    const { files, idle } = graph;
+    this.#roots = files.map((file) => graph.top(file));
+    this.#functions = files.flatMap(({ functions }) => functions.filter((fn) => entries.has(fn) || !idle.isAsleep(fn)));
+    for (const fn of [...files.map(({ top }) => top), ...this.#functions])
+      for (const call of idle.busyCalls(fn)) this.#calledNames.add(calleeName(call));
   }
 
   /** Solves until every function has an activation that a root leads to. */
   complete(): void {
+    const { graph } = this;
+    // New roots and edges may take the place of old ones, so what is live is counted again after each growth.
+    do {
+      graph.solver.solve();
+      this.#recount();
+    } while (this.#grow() || graph.dispatcher.trackWatched() || this.#watchResults());
+  }
+
+  /** Gives a root to each function that nothing leads to. Says whether there was anything to do. */
+  #grow(): boolean {
     const { graph, entries } = this;
-    const functions = graph.files.flatMap((file) => file.functions);
+    const isLive = (fn: Fn | undefined): boolean => fn !== undefined && graph.live.has(fn);
+    const isMissing = (fn: Fn): boolean =>
+      entries.has(fn) ? !graph.activationsOf(fn).some((each) => this.#forced.has(each)) : !isLive(fn);
     // The order only saves work: a function whose name is called somewhere most likely gets a real caller.
     const stages = [(fn: Fn) => entries.has(fn) || !this.#calledNames.has(fn.name), isConstructor, () => true];
-    for (;;) {
+    let waiting = this.#functions;
+    for (let hasGrown = false; ; hasGrown = true) {
       graph.solver.solve();
-      const live = this.#markLive();
-      const isMissing = (fn: Fn): boolean =>
-        entries.has(fn) ? !graph.activationsOf(fn).some((each) => this.#forced.has(each)) : !live.has(fn);
-      const missing = functions.filter((fn) => fn.parent && live.has(fn.parent) && isMissing(fn));
+      waiting = waiting.filter(isMissing);
+      const missing = waiting.filter(({ parent }) => isLive(parent));
       const outermost = missing.filter(({ parent }) => !parent?.parent);
       if (outermost.length === 0 && this.#settleLooseCalls()) continue;
       const due = stages
         .map((stage) => (outermost.length > 0 ? outermost : missing).filter(stage))
         .find(({ length }) => length > 0);
-      if (!due && !graph.dispatcher.trackWatched() && !this.#watchResults(functions)) return;
-      if (!due) continue;
+      if (!due) return hasGrown;
       // They first run with no arguments, which shows who among them calls whom.
       const opened = due.flatMap((fn) => this.#open(fn));
       graph.solver.solve();
@@ -53,9 +68,9 @@ export class Roots {
   }
 
   /** A function whose callers are not all seen must still become active when it returns an active token. */
-  #watchResults(functions: Fn[]): boolean {
+  #watchResults(): boolean {
     const { solver, pointsTo, hot } = this.graph;
-    const blurred = hot.size > 0 ? functions.filter((fn) => pointsTo.isBlurred(fn)) : [];
+    const blurred = hot.size > 0 ? this.#functions.filter((fn) => pointsTo.isBlurred(fn)) : [];
     const due = blurred.flatMap((fn) => this.graph.activationsOf(fn)).filter((each) => addNew(this.#watched, each));
     for (const activation of due)
       solver.whenActive(pointsTo.returned(activation), () => pointsTo.activateFunction(activation.fn));
@@ -90,48 +105,37 @@ export class Roots {
   #makeRoot(activation: Activation): void {
     const { solver, linker } = this.graph;
     const { fn, outer, self, params, isRoot } = activation;
+    this.graph.markLive([activation]);
     if (isRoot) return;
     activation.isRoot = true;
+    this.#roots.push(activation);
     for (const [, variable] of params) solver.add(variable, UNKNOWN);
     if (!outer || !isConstructor(fn)) return;
     const instance = linker.instantiate(this.#closureOf(fn, outer), fn, activation);
     if (fn.usesThis) solver.subset(instance, self);
   }
 
-  /** A root inside a function counts only in the copies of that function that run. Gives the functions that do. */
-  #markLive(): Set<Fn> {
+  /** A root inside a function counts only in the copies of that function that run. */
+  #recount(): void {
+    const { graph } = this;
     const roots = new Map<Activation | undefined, Activation[]>();
-    for (const [fn, all] of this.graph.allActivations) {
-      for (const each of all) {
-        each.isLive = false;
-        if (each.isRoot && (!each.outer || this.#forced.has(each) || !this.#hasCaller(fn)))
-          append(roots, each.outer, each);
-      }
-    }
-    const live = new Set<Fn>();
-    const pending = [...(roots.get(undefined) ?? [])];
-    for (let activation; (activation = pending.pop());) {
-      if (activation.isLive) continue;
-      activation.isLive = true;
-      live.add(activation.fn);
-      for (const edge of activation.outgoing) if (isCurrent(edge)) pending.push(edge.to);
-      for (const root of roots.get(activation) ?? []) pending.push(root);
-    }
-    return live;
+    for (const each of this.#roots)
+      if (!each.outer || this.#forced.has(each) || !this.#hasCaller(each.fn)) append(roots, each.outer, each);
+    for (const all of graph.allActivations.values()) for (const each of all) each.isLive = false;
+    graph.newlyLive.length = 0;
+    graph.live.clear();
+    graph.markLive([...(roots.get(undefined) ?? [])], roots);
   }
 
   /** A call that leads nowhere may be on a typed receiver, and may run the function that it is handed. */
   #settleLooseCalls(): boolean {
     const { graph } = this;
     const loose: Invocation[] = [];
-    for (const all of graph.allActivations.values())
-      for (const activation of all)
-        for (const invocation of activation.isLive && addNew(this.#settled, activation)
-          ? activation.invocations.values()
-          : []) {
-          const isDue = isLoose(invocation) || invocation.expansions.some(({ listener }) => listener);
-          if (isDue && !invocation.call.written) loose.push(invocation);
-        }
+    for (const activation of graph.newlyLive.splice(0))
+      for (const invocation of addNew(this.#settled, activation) ? activation.invocations.values() : []) {
+        const isDue = isLoose(invocation) || invocation.expansions.some(({ listener }) => listener);
+        if (isDue && !invocation.call.written) loose.push(invocation);
+      }
     const handed = loose.map(({ call, activation, expansions }) =>
       call.args.filter((arg) => {
         const mayRun = arg.kind === 'function' || expansions.some(({ listener }) => listener === arg);

@@ -4,7 +4,8 @@ import picomatch from 'picomatch';
 import type { Binding, Expr, Fn, SourceFile } from '../ir/nodes.js';
 import { cached, gather } from '../maps.js';
 import type { CallGraph } from './call-graph.js';
-import { edgesOf, type Invocation, type Token } from './tokens.js';
+import type { Codebase } from './codebase.js';
+import { isCurrent, type External, type Invocation, type Token } from './tokens.js';
 
 export interface ConfiguredSymbol {
   spec: string;
@@ -34,11 +35,11 @@ export function splitSpec(spec: string): [glob: string, name: string | undefined
   return at === -1 ? [spec, undefined] : [spec.slice(0, at), spec.slice(at + 1)];
 }
 
-export function filesMatching({ codebase, files }: CallGraph, root: string, glob: string): SourceFile[] {
+export function filesMatching(codebase: Codebase, root: string, glob: string): SourceFile[] {
   const exact = codebase.files.get(path.resolve(root, glob));
   if (exact) return [exact];
   const matches = fileMatcher(root, [glob]);
-  return files.filter(({ name }) => matches(name));
+  return codebase.sorted().filter(({ name }) => matches(name));
 }
 
 const functionsAmong = (tokens: readonly Token[]): Fn[] => [
@@ -50,7 +51,7 @@ export function findSymbol(graph: CallGraph, root: string, spec: string): Config
   const [glob, dotted = ''] = splitSpec(spec);
   const [name = '', member] = dotted.split('.');
   const symbol: ConfiguredSymbol = { spec, bindings: [], functions: [], values: [], method: undefined };
-  for (const file of filesMatching(graph, root, glob)) {
+  for (const file of filesMatching(graph.codebase, root, glob)) {
     const binding = file.topLevel.get(name) ?? pointsTo.modules.find(file, name);
     const variable = binding ? pointsTo.held(binding) : pointsTo.heap.load(pointsTo.module(file), name);
     if (member === undefined) {
@@ -86,10 +87,10 @@ export function findSymbol(graph: CallGraph, root: string, spec: string): Config
 export function callsSymbol({ functions, bindings, method }: ConfiguredSymbol, invocation: Invocation): boolean {
   const { call, externals, links } = invocation;
   if (links.some(({ args }) => args))
-    return edgesOf(invocation).some(({ to, args }) => args && functions.includes(to.fn));
+    return links.some(({ args, closure, edges }) => args && functions.includes(closure.fn) && edges.some(isCurrent));
+  // A package's container may give back the project's object, but a built-in such as AsyncLocalStorage is none.
+  const mayBeOwn = (each: External): boolean => each.isResult && !each.language.isBuiltin(each);
   if (call.callee.kind === 'member')
-    return (
-      call.callee.name === method && externals.every(({ isResult }) => isResult) && invocation.expansions.length === 0
-    );
+    return call.callee.name === method && externals.every(mayBeOwn) && invocation.expansions.length === 0;
   return call.callee.kind === 'ref' && bindings.includes(call.callee.binding);
 }

@@ -177,6 +177,16 @@ export interface Edge {
 export const isAllocation = (token: Token): token is Allocation =>
   token.kind === 'closure' || token.kind === 'literal' || token.kind === 'instance';
 
+export const isWatchedCallee = (token: Token): boolean =>
+  token.kind === 'external' && token.isWatched && !token.isResult;
+
+/** Calls back once an active token is known to lead to a site, and is not just followed. */
+export function whenProven(token: Token, job: () => void): void {
+  if (token.kind === 'module') token.whenProven(job);
+  else if (isAllocation(token) && token.whenProven) token.whenProven.push(job);
+  else job();
+}
+
 /** Whether a passive token has been replaced by its twin. */
 export const isReplaced = (token: Token): boolean => !token.isActive && isAllocation(token) && token.twin !== undefined;
 

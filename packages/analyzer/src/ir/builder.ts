@@ -52,11 +52,13 @@ export class Builder {
       stars: [],
       commonjs: undefined,
       casts: new Map(),
+      namesakes: [],
     });
   }
 
   cursorIn(fn: S.Fn, self: Self): Cursor {
-    return { fn, self, varScope: this.scope, path: undefined, loop: undefined, isReachable: true, blockEnd: fn.end };
+    const [path, loop, breaks, yields] = [undefined, undefined, undefined, undefined];
+    return { fn, self, varScope: this.scope, path, loop, isReachable: true, blockEnd: fn.end, breaks, yields };
   }
 
   inScope<T>(build: () => T): T {
@@ -88,7 +90,8 @@ export class Builder {
   /** Builds code that may not run, and returns the path at its end, or null if it never gets there. */
   branch(end: number, path: S.Path | undefined, build: () => void): S.Path | undefined | null {
     const before = this.at;
-    this.at = { ...before, path, blockEnd: end, isReachable: true };
+    const { fn, self, varScope, loop, breaks, yields } = before;
+    this.at = { fn, self, varScope, path, loop, isReachable: true, blockEnd: end, breaks, yields };
     build();
     const tail = this.at.isReachable ? this.at.path : null;
     this.at = before;
@@ -169,7 +172,7 @@ export class Builder {
   member({ start, end }: S.Span, object: S.Expr, name: string): S.Member {
     const member: S.Member = { kind: 'member', file: this.file, start, end, into: undefined, object, name };
     object.into = member;
-    this.at.fn.reads.push(member);
+    this.at.fn.reads = plus(this.at.fn.reads, member);
     return member;
   }
 
@@ -205,6 +208,7 @@ export class Builder {
     value.into = entry;
     if (typeof key === 'object') key.into = entry;
     owner.entries = plus(owner.entries, entry);
+    this.#noteNamesake(entry);
   }
 
   store({ start, end }: S.Span, object: S.Expr, key: S.Store['key'], value: S.Expr): void {
@@ -212,7 +216,13 @@ export class Builder {
     const store: S.Store = { kind: 'store', file: this.file, start, end, fn, path, loop, object, key, value };
     object.into = value.into = store;
     if (typeof key === 'object') key.into = store;
-    fn.stores.push(store);
+    fn.stores = plus(fn.stores, store);
+    this.#noteNamesake(store);
+  }
+
+  #noteNamesake(property: S.Entry | S.Store): void {
+    if (typeof property.key === 'string' && this.file.language.methodKind(property.key))
+      this.file.namesakes.push(property);
   }
 
   this({ start, end }: S.Span): S.Expr {
@@ -275,7 +285,7 @@ export class Builder {
     const { fn } = this.at;
     const index = fn.params.length;
     const param: S.Param = { kind: 'param', file: this.file, start, end, into: undefined, fn, index, isRest };
-    fn.params.push(param);
+    fn.params = plus(fn.params, param);
     return param;
   }
 

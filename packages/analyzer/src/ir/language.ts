@@ -48,6 +48,11 @@ export interface Language {
   isBuiltin(path: AccessPath): boolean;
   /** Whether a call of this, or of a method of this name, only stores, prints or wraps what it is handed. */
   runsNothing(callee: AccessPath | string): boolean;
-  /** A "scalar" method is only found on strings, numbers and the like. A "standard" one is on some built-in. */
-  methodKind(name: string): 'scalar' | 'standard' | undefined;
+  /**
+   * What a built-in method of this name does. A "reading" one only gives a result, and a "calling" one also calls
+   * a function that it is handed. A "standard" one may do anything.
+   */
+  methodKind(name: string): 'reading' | 'calling' | 'standard' | undefined;
+  /** Whether every built-in method of this name gives a text, a number or the like. */
+  givesScalar?(method: string): boolean;
 }

@@ -20,6 +20,8 @@ export interface SourceFile {
   commonjs: Binding | undefined;
   /** The types that `as T` or `get<T>()` claim for expressions. */
   casts: Map<Expr, Type>;
+  /** Its properties that are named like a built-in method. */
+  namesakes: (Entry | Store)[];
 }
 
 export interface Span {

@@ -16,6 +16,9 @@ export const TOOL_CALL =
 export const NOT_A_TOOL_CALL =
   /^(?:is|has|get|find|match|includes|assert|expect|log|debug|info|warn|error|trace|register|define|describe|format|render|record|track|emit|on|set|add|push|t)(?:$|[A-Z_])|^tool$/;
 
+/** Callees that return only if their first argument holds. */
+export const ASSERTION = /^(?:assert|ok|invariant)$/;
+
 export const SPAWNER_NAME =
   /^(?:(?:spawn|create|dispatch)_?[sS]ub_?[aA]gent|spawn_?[aA]gent|hermes_?[dD]ispatch|Agent)$/;
 export const COWORK = /cowork/i;

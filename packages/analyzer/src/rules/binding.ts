@@ -63,7 +63,7 @@ export function holdOn(model: Model, site: PlacedSpawn, node: Node): Hold {
   const onlyMakes = root.call.form === 'new' || /^create/.test(calleeName(root.call));
   const later = onlyMakes || !runsChild ? laterRunOf(root.call) : undefined;
   if (later && !claims) return wrapAround(model, site, later);
-  return onlyMakes || (!runsChild && (isCalledElsewhere || keepsAnAgent(site)))
+  return onlyMakes || (!runsChild && (isCalledElsewhere || keepsAnAgent(model, site)))
     ? { holds: 'nothing', obstacle: MADE_ONLY }
     : wrapAround(model, site, call);
 }
@@ -82,16 +82,15 @@ function overviewOf(site: PlacedSpawn): Overview {
 }
 
 /** Whether a spawner of the project constructs something and keeps it, and neither runs it nor waits for anything. */
-function keepsAnAgent({ invocation }: PlacedSpawn): boolean {
+function keepsAnAgent({ context }: Model, { invocation }: PlacedSpawn): boolean {
   const isKept = (made: Invocation): boolean =>
     made.call.form === 'new' &&
     made.call.into?.kind === 'binding' &&
     calleesOf(made).length > 0 &&
     !laterRunOf(made.call);
-  return calleesOf(invocation).some(
-    ({ fn, invocations }) =>
-      [...invocations.values()].some(isKept) && !/\bawait\b/.test(fn.file.text.slice(fn.start, fn.end)),
-  );
+  const makers = calleesOf(invocation).filter(({ invocations }) => [...invocations.values()].some(isKept));
+  for (const { fn } of makers) context.graph.read(fn, 'text');
+  return makers.some(({ fn }) => !/\bawait\b/.test(fn.file.text.slice(fn.start, fn.end)));
 }
 
 function wrapAround(model: Model, site: PlacedSpawn, call: Call): Hold {

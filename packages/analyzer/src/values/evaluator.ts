@@ -24,6 +24,7 @@ import { Memo } from './memo.js';
 import { callMethod, isValueMethod } from './methods.js';
 import { operate, truthOf } from './operators.js';
 import { itemAt, slotsOf, spellAll, valuesOf } from './slots.js';
+import { isSpelledOut } from './spelled.js';
 import type { Texts } from './texts.js';
 import { ABSENT, constant, distinct, GAVE_UP, isNullish, isOpaque, UNKNOWN } from './values.js';
 import type { External, Label, Open, Part, Slot, Value } from './values.js';
@@ -38,7 +39,8 @@ export interface Surroundings {
   frames: Frames;
   texts: Texts;
   /** The variables and the functions that the config calls memory, and the calls that it calls guards. */
-  memoryLabelOf(holder: IR.Binding | IR.Expr | Invocation): Label | undefined;
+  memoryLabels: ReadonlyMap<IR.Binding | IR.Expr, Label>;
+  memoryLabelOfCall(invocation: Invocation): Label | undefined;
   isGuard(invocation: Invocation): boolean;
   isDepthKey(name: string): boolean;
 }
@@ -84,6 +86,7 @@ export class Evaluator {
   readonly #isPlain: boolean;
   readonly #hops: number;
   readonly #memo: Memo;
+  #tester: Evaluator | undefined;
 
   constructor(
     private readonly around: Surroundings,
@@ -116,7 +119,7 @@ export class Evaluator {
 
   evaluate(expr: IR.Expr, frame: Frame): Value[] {
     if (expr.kind === 'literal') return this.#labelOf(expr) ?? [constant(expr.value, expr)];
-    return this.#memo.remember(expr, frame, () => this.#labelOf(expr) ?? this.#compute(expr, frame));
+    return this.#memo.remember(expr, frame, this.#computeLabelled);
   }
 
   /** The values of an expression, and what they depended on. */
@@ -147,8 +150,9 @@ export class Evaluator {
   /** Whether a test holds, if that is known. */
   decide(test: IR.Expr, frame: Frame): boolean | undefined {
     // With no level to assume, only what the calls in view pass can decide one.
-    if (this.#isPlain && frame.hops > 0) return undefined;
-    const { values, uses } = (this.#isPlain ? this.assuming({ hops: 0 }) : this).measure(test, frame);
+    if (this.#isPlain && (frame.hops > 0 || (this.assumed.isQuick && !isSpelledOut(test, frame)))) return undefined;
+    this.#tester ??= this.#isPlain ? this.assuming({ hops: 0, isQuick: true }) : this;
+    const { values, uses } = this.#tester.measure(test, frame);
     const truth = truthOf(values);
     this.use(truth === undefined ? uses & (Uses.canSpawn | Uses.guard) : uses | Uses.choice);
     return truth;
@@ -156,7 +160,7 @@ export class Evaluator {
 
   /** Whether a test on the way to a point fails. Only a call's arguments or the level can make one fail. */
   isRuledOut(start: IR.Path | undefined, frame: Frame): boolean {
-    if (this.assumed.level === undefined && !frame.args) return false;
+    if (this.assumed.level === undefined && (!frame.args || (this.#isPlain && frame.hops > 0))) return false;
     let steps = 0;
     for (let path = start; path && steps++ < MAX_VALUE_DEPTH; path = path.path)
       if (path.kind === 'test' && this.decide(path.test, frame) === !path.holds) return true;
@@ -165,7 +169,7 @@ export class Evaluator {
 
   /** Whether the callback of a `filter` may keep an item. */
   passes(call: IR.Call, frame: Frame, item: Slot): boolean {
-    const callbacks = frame.activation.invocations.get(call)?.expansions.flatMap(({ calls }) => calls) ?? [];
+    const callbacks = this.graph.invocationOf(call, frame.activation).expansions.flatMap(({ calls }) => calls);
     const edges = callbacks.flatMap((each) => edgesOf(this.graph.invoke(each, frame.activation)));
     if (edges.length === 0 || frame.depth > MAX_CALL_DEPTH) return true;
     const mayKeep = (edge: Edge): boolean =>
@@ -179,8 +183,8 @@ export class Evaluator {
 
   /** Every value that a variable has, in a frame of its function or at a file's top level. */
   held(binding: IR.Binding, frame?: Frame, assignments = binding.assignments): Value[] {
-    const label = this.around.memoryLabelOf(binding);
-    if (label) return [label];
+    const label = this.#labelOf(binding);
+    if (label) return label;
     const { pointsTo } = this.graph;
     const home = frame
       ? this.frames.of(pointsTo.around(frame.activation, binding.fn), frame)
@@ -213,8 +217,12 @@ export class Evaluator {
     return [constant(level)];
   }
 
-  #labelOf(holder: IR.Expr): Value[] | undefined {
-    const label = this.around.memoryLabelOf(holder);
+  readonly #computeLabelled = (expr: IR.Expr, frame: Frame): Value[] =>
+    this.#labelOf(expr) ?? this.#compute(expr, frame);
+
+  #labelOf(holder: IR.Binding | IR.Expr): Value[] | undefined {
+    const { memoryLabels } = this.around;
+    const label = memoryLabels.size > 0 ? memoryLabels.get(holder) : undefined;
     return label && [label];
   }
 
@@ -368,7 +376,7 @@ export class Evaluator {
 
   #call(call: IR.Call, frame: Frame): Value[] {
     const invocation = this.graph.invocationOf(call, frame.activation);
-    const label = this.around.memoryLabelOf(invocation);
+    const label = this.around.memoryLabelOfCall(invocation);
     if (label) return [label];
     if (this.around.isGuard(invocation)) this.use(Uses.guard);
     const { callee } = call;

@@ -1,5 +1,7 @@
 // The calls under which an expression is read.
+import type { CallGraph } from '../graph/call-graph.js';
 import { callersOf, type Activation, type Edge } from '../graph/tokens.js';
+import type { Fn } from '../ir/nodes.js';
 import { constructs, isDetached } from '../ir/queries.js';
 import { cached } from '../maps.js';
 import type { Entry } from './memo.js';
@@ -32,7 +34,7 @@ export class Frames {
   readonly #open = { arguments: new Map<Activation, Frame>(), receiver: new Map<Activation, Frame>() };
   readonly #callers = new Map<Activation, Edge[]>();
 
-  constructor(private readonly areRelated: (a: Activation, b: Activation) => boolean) {}
+  constructor(private readonly graph: CallGraph) {}
 
   callersOf(activation: Activation): Edge[] {
     return cached(this.#callers, activation, () => callersOf(activation));
@@ -40,7 +42,9 @@ export class Frames {
 
   closed(activation: Activation, hops = 0): Frame {
     const own = activation.outer ? hops : 0;
-    return cached((this.#closed[own] ??= new Map()), activation, () => newFrame(activation, 'closed', { hops: own }));
+    return cached((this.#closed[own] ??= new Map()), activation, () =>
+      this.#frame(activation, 'closed', { hops: own }),
+    );
   }
 
   open(activation: Activation, holes: Holes = 'arguments'): Frame {
@@ -48,9 +52,9 @@ export class Frames {
     return cached(this.#open[holes], activation, () => {
       const opens = (other: Activation): boolean =>
         holes === 'receiver'
-          ? isWithin(activation, other) || this.areRelated(activation, other)
+          ? isWithin(activation, other) || this.#areRelated(activation, other)
           : this.#runsIn(activation, other);
-      return newFrame(activation, 'open', { top: { opens, frames: new Map() } });
+      return this.#frame(activation, 'open', { top: { opens, frames: new Map() } });
     });
   }
 
@@ -67,7 +71,7 @@ export class Frames {
     const receiver =
       call?.self ?? (isMethod && call.callee.kind === 'member' && !link.isByType ? call.callee.object : undefined);
     const self = receiver && { expr: receiver, frame: from };
-    return newFrame(to, 'call', { args, self, caller: from, top: from.top, depth, hops: from.hops });
+    return this.#frame(to, 'call', { args, self, caller: from, top: from.top, depth, hops: from.hops });
   }
 
   /** The frame of an activation under a stack of calls, innermost first. `around` is a further function to leave open. */
@@ -77,7 +81,7 @@ export class Frames {
     if (around && top) {
       const opens = (other: Activation): boolean =>
         top.opens(other) || this.open(around, holes).top?.opens(other) === true || other === around;
-      frame = newFrame(frame.activation, 'open', { top: { opens, frames: new Map() } });
+      frame = this.#frame(frame.activation, 'open', { top: { opens, frames: new Map() } });
     }
     for (const edge of stack.toReversed()) {
       frame = this.call(edge, frame, edge.args && slotsOf(edge.args, frame), 0);
@@ -92,11 +96,26 @@ export class Frames {
       if (current.activation === activation) return current;
     const { top } = frame;
     if (activation.outer && top?.opens(activation))
-      return cached(top.frames, activation, () => newFrame(activation, 'open', { top }));
+      return cached(top.frames, activation, () => this.#frame(activation, 'open', { top }));
     const [only, other] = activation.outer && steps < 2 ? this.callersOf(activation) : [];
     const from = only && !other ? this.of(only.from, frame, steps + 1) : undefined;
     if (only && from && from.kind !== 'closed' && from.depth === 0) return this.enter(only, from, 1);
     return this.closed(activation, frame.hops + Number(!isWithin(frame.activation, activation)));
+  }
+
+  #frame(activation: Activation, kind: Frame['kind'], fields: Partial<Frame>): Frame {
+    const { args, self, caller, top, depth = 0, hops = 0 } = fields;
+    this.graph.read(activation.fn);
+    return { activation, kind, args, self, caller, top, depth, hops, callees: undefined, memos: [] };
+  }
+
+  /** Whether one lies in a method, and the other is a method of a class above or below that one's. */
+  #areRelated({ fn: a }: Activation, { fn: b }: Activation): boolean {
+    const { types } = this.graph;
+    let method: Fn | undefined = a;
+    while (method && !method.owner) method = method.parent;
+    const [own, other] = [method?.owner, b.owner];
+    return own && other ? types.lineage(own).includes(other) || types.lineage(other).includes(own) : false;
   }
 
   /** Whether a nested function is only ever called from inside the function around it. */
@@ -122,9 +141,4 @@ export class Frames {
 export function isWithin(inner: Activation | undefined, outer: Activation): boolean {
   while (inner && inner !== outer) inner = inner.outer;
   return inner !== undefined;
-}
-
-function newFrame(activation: Activation, kind: Frame['kind'], fields: Partial<Frame>): Frame {
-  const { args, self, caller, top, depth = 0, hops = 0 } = fields;
-  return { activation, kind, args, self, caller, top, depth, hops, callees: undefined, memos: [] };
 }

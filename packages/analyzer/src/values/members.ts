@@ -43,7 +43,8 @@ export const valuesOfTokens = (ev: Evaluator, tokens: readonly Token[], frame: F
 export function storedOn(ev: Evaluator, token: Token, frame: Frame, name?: string): Part[] {
   const own = isReplaced(token) && 'twin' in token ? token.twin : token;
   const parts: (Part & { store: Store })[] = [];
-  for (const { store, activation } of own?.properties ?? []) {
+  if (!own?.properties) return parts;
+  for (const { store, activation } of own.properties) {
     if (!activation.isLive || (name !== undefined && typeof store.key === 'string' && store.key !== name)) continue;
     const home = ev.frames.of(activation, frame);
     if (parts.some((part) => part.store === store && part.frame === home) || ev.isRuledOut(store.path, home)) continue;
@@ -57,7 +58,7 @@ export function storedOn(ev: Evaluator, token: Token, frame: Frame, name?: strin
 export function partsOf(ev: Evaluator, token: Allocation, frame: Frame, name?: string): Part[] {
   const home = ev.frames.of(token.activation, frame);
   const written = entriesOf(token).map(({ key, value }) => ({
-    key: typeof key === 'string' ? key.replace(/^get /, '') : key,
+    key: typeof key === 'string' && key.startsWith('get ') ? key.slice(4) : key,
     expr: value,
     frame: home,
     isStored: false,

@@ -33,7 +33,7 @@ export class Memo {
     private readonly excursionSteps: number,
   ) {}
 
-  remember(key: object, frame: Frame, compute: () => Value[]): Value[] {
+  remember<K extends object>(key: K, frame: Frame, compute: (key: K, frame: Frame) => Value[]): Value[] {
     if (frame.hops > this.hops || this.#steps < 0 || this.#depth > MAX_VALUE_DEPTH) return PAST_A_LIMIT;
     const table = (frame.memos[this.id] ??= new Map());
     const known = table.get(key);
@@ -50,7 +50,7 @@ export class Memo {
     this.#cycleDepth = Infinity;
     this.#steps = (isExcursion ? this.excursionSteps : this.#steps) - 1;
 
-    let values = distinct(compute());
+    let values = distinct(compute(key, frame));
     if (this.#cycleDepth === entry.depth) values = values.filter((value) => value !== CYCLE);
     if (this.#steps < 0) values = PAST_A_LIMIT;
     entry.values = values;

@@ -9,7 +9,7 @@ import { isTypeOnly } from './declarations.js';
 import { buildExpression } from './expressions.js';
 import { functionModel, methodModel } from './natives.js';
 import { parseSource } from './parse.js';
-import { isBuiltin, memberOf, methodKind, runsNothing } from './platform.js';
+import { givesScalar, isBuiltin, memberOf, methodKind, runsNothing } from './platform.js';
 import { buildStatements } from './statements.js';
 import { applyTags } from './tags.js';
 
@@ -52,4 +52,5 @@ export const javascript: Language = {
   isBuiltin,
   runsNothing,
   methodKind,
+  givesScalar,
 };

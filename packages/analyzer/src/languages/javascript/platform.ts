@@ -11,7 +11,7 @@ const GLOBAL_OBJECT = /^(?:globalThis|global|window|self)$/;
 const OTHER_GLOBALS = /^(?:import|require|module|document|navigator|Worker|JSX|Deno)$/;
 
 const INERT_GLOBAL =
-  /^(?:console|JSON|Object|Reflect|Weak\w+|String|Number|Boolean|Buffer|Math|Date|\w*Error|\w+URI\w*|parse\w+|clear\w+)\b|^Array\.isArray|^Promise\./;
+  /^(?:console|JSON|Object|Reflect|Weak\w+|String|Number|Boolean|Buffer|Math|Date|RegExp|URL\w*|Text..coder|AbortController|\w*Error|\w+URI\w*|parse\w+|clear\w+)\b|^Array\.isArray|^Promise\./;
 const INERT_MODULE = /^(?:path|crypto|url|os)$/;
 const INERT_METHOD = /^(?:push|unshift|add|set|has|includes|indexOf|delete|concat|bind|off|remove(?:Event)?Listener)$/;
 /** They return a function that calls their argument later. */
@@ -21,9 +21,24 @@ const methodsOf = (...prototypes: object[]): Set<string> =>
   new Set(prototypes.flatMap((prototype) => Object.getOwnPropertyNames(prototype)));
 const COLLECTION_METHODS = methodsOf(Array.prototype, Map.prototype, Set.prototype, Promise.prototype);
 const SCALAR_METHODS = methodsOf(String.prototype, Number.prototype, Date.prototype, RegExp.prototype);
-const LISTENING = /^(?:on|once|off|(?:add|remove)(?:Event)?Listener)$/;
+const LISTENING = 'on once off addListener removeListener addEventListener removeEventListener'.split(' ');
+const READING = /^(?:at|concat|entries|flat|keys|slice|toReversed|values)$/;
+const CALLING = /^(?:every|filter|find\w*|flatMap|forEach|map|reduce\w*|replace\w*|some|toSorted)$/;
+const ASKING = /^(?:has|includes|indexOf|join|lastIndexOf|toString)$/;
 /** These are also what packages and the platform call their functions. */
-const COMMON_NAME = /^(?:exec|link|search|compile|normalize|match|replace|split|repeat)$/;
+const COMMON_NAME = /^(?:exec|link|search|compile)$/;
+
+const GIVING_SCALARS = new Set(
+  [...SCALAR_METHODS, ...COLLECTION_METHODS].filter(
+    (name) => ASKING.test(name) || !(COLLECTION_METHODS.has(name) || COMMON_NAME.test(name)),
+  ),
+);
+const METHOD_KINDS = new Map(
+  [...SCALAR_METHODS, ...COLLECTION_METHODS, ...LISTENING].map((name) => {
+    const isReading = GIVING_SCALARS.has(name) || READING.test(name);
+    return [name, CALLING.test(name) ? 'calling' : isReading ? 'reading' : 'standard'] as const;
+  }),
+);
 
 export function memberOf(owner: AccessPath, name: string): AccessPath {
   const { module } = owner;
@@ -46,11 +61,14 @@ export function isBuiltin({ module, name }: AccessPath): boolean {
 export const runsNothing: Language['runsNothing'] = (callee) => {
   if (typeof callee === 'string') return INERT_METHOD.test(callee) || WRAPPING.test(callee);
   const { module, name } = callee;
-  return WRAPPING.test(name) || (module === '' ? INERT_GLOBAL.test(name) : INERT_MODULE.test(module));
+  return (
+    WRAPPING.test(name) ||
+    (module === ''
+      ? INERT_GLOBAL.test(name)
+      : INERT_MODULE.test(module) || (name.endsWith('Sync') && isBuiltinModule(module)))
+  );
 };
 
-export const methodKind: Language['methodKind'] = (name) => {
-  if (COLLECTION_METHODS.has(name) || LISTENING.test(name)) return 'standard';
-  if (!SCALAR_METHODS.has(name)) return undefined;
-  return COMMON_NAME.test(name) ? 'standard' : 'scalar';
-};
+export const methodKind: Language['methodKind'] = (name) => METHOD_KINDS.get(name);
+
+export const givesScalar = (method: string): boolean => GIVING_SCALARS.has(method);
