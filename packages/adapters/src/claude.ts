@@ -20,7 +20,7 @@ export function withDoctrine<T extends Options = Options>(options: T = {} as T):
     plugins: options.plugins?.map((plugin) => path.resolve(root, plugin.path)) ?? [],
     settings: options.settings,
     allowsAnyCommand: options.allowedTools?.includes('Bash') ?? false,
-    publish: (_policy, subject, facts) => emit(subject, facts),
+    publish: (policy, subject, facts) => emit(subject, facts, policy),
   };
   const hook = (input: unknown) => decide(input, () => host);
 

@@ -1,13 +1,12 @@
 // The plugin's command: one hook input on stdin, one decision on stdout.
 import fs from 'node:fs';
 import path from 'node:path';
+import { appendToLog, HANDOFF_VARIABLE, parseHandoff } from '@subagent-doctrine/runtime-asserts/internal';
 import { decide } from './claude/decide.js';
 import type { Host } from './claude/host.js';
 import type { HookCall } from './claude/input.js';
 
-const EVENT_LOG = 'events.jsonl';
-
-function hostOf({ cwd = '.' }: HookCall): Host {
+function hostOf({ cwd = '.', sessionId }: HookCall): Host {
   const { env } = process;
   return {
     name: 'plugin',
@@ -17,11 +16,12 @@ function hostOf({ cwd = '.' }: HookCall): Host {
     levelsDown: 0,
     plugins: env.CLAUDE_PLUGIN_ROOT ? [env.CLAUDE_PLUGIN_ROOT] : [],
     allowsAnyCommand: false,
-    publish({ config, tempRoot }, { id, parentId, depth }, facts) {
-      if (!config.log) return;
-      const event = { version: 1, ...facts, time: new Date().toISOString(), id, parentId, subagent_depth: depth };
-      fs.mkdirSync(tempRoot, { recursive: true });
-      fs.appendFileSync(path.join(tempRoot, EVENT_LOG), `${JSON.stringify(event)}\n`);
+    publish(policy, { id, parentId, depth, name }, facts) {
+      const subject = { id, parentId, subagent_depth: depth, name };
+      // A session that the runtime has started is part of that run. This hook's own pid would say nothing.
+      const run = parseHandoff(env[HANDOFF_VARIABLE])?.run ?? sessionId;
+      const pid = Number(env.CLAUDE_PID) || undefined;
+      appendToLog(policy, { version: 1, ...facts, time: new Date().toISOString(), ...subject, run, pid });
     },
   };
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterAll, describe, expect, it } from 'vitest';
-import { removeFolders } from './project.js';
+import { loggedEvents, removeFolders } from './project.js';
 import { ANNOUNCED, config, openSession, ROUTES, WEDNESDAY } from './session.js';
 
 afterAll(removeFolders);
@@ -39,6 +39,18 @@ describe.each(Object.keys(ROUTES))('through the %s', (route) => {
     expect([await admits('call-scout'), await admits('early')]).toEqual([true, false]);
     await tell(event, input);
     expect(await admits('late')).toBe(true);
+  });
+
+  it('a killed agent is reported as aborted, and a killed command is not', async () => {
+    const { call, root } = openSession(route);
+    await call(WEDNESDAY, 'Agent', { prompt: 'Read.', subagent_type: 'reader' }, { tool_use_id: 'call-scout' });
+    for (const task_id of ['scout', 'a-command']) {
+      await call(WEDNESDAY, 'TaskStop', {}, { hook_event_name: 'PostToolUse', tool_response: { task_id } });
+    }
+    expect(loggedEvents(root)).toMatchObject([
+      { type: 'subagent.spawned', id: 'call-scout', name: 'reader', route: 'Agent', run: expect.any(String) },
+      { type: 'subagent.finished', id: 'call-scout', status: 'aborted' },
+    ]);
   });
 
   it.each([

@@ -291,8 +291,9 @@ describe.each(Object.keys(ROUTES))('through the %s', (route) => {
       expect((await call(WEDNESDAY, 'Agent', { prompt: 'Go.' })).denied).toBeUndefined();
     });
 
-    it('a temp folder that cannot be written denies leaves and memory writes', async () => {
+    it('a temp folder that cannot be written denies leaves and memory writes, and no other spawn', async () => {
       const { call } = open({ _infra: 'a file' });
+      expect((await call(WEDNESDAY, 'Agent', { prompt: 'Read.' })).denied).toBeUndefined();
       expect((await call('scout', 'Agent', ANNOUNCED)).denied).toMatch(/ENOTDIR.*_infra/);
       expect((await call('scout', 'Write', { file_path: 'MEMORY.md' })).denied).toMatch(/^MEMORY_WRITE/);
       expect(await call(WEDNESDAY, 'Write', { file_path: 'MEMORY.md' })).toEqual({});

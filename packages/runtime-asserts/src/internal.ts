@@ -1,14 +1,16 @@
-// For the adapters. Nothing here is a compatibility promise.
+// For the adapters and the CLI. Nothing here is a compatibility promise.
+import type { Policy } from '@subagent-doctrine/policy';
 import { runtime } from './instance.js';
+import type { Subject } from './core/events.js';
 import type { EventFacts, SubagentResult } from './core/types.js';
 
 export * from './hooks.js';
 export type { EventFacts };
 
-/** Publishes an event about a subagent that a framework runs, to the `onEvent` listeners. */
-export function emit(subject: { id: string | null; parentId: string | null; depth: number }, facts: EventFacts): void {
+/** Publishes an event about a subagent that a framework runs, to the `onEvent` listeners and to its project's log. */
+export function emit(subject: Subject, facts: EventFacts, project?: Policy): void {
   // The framework tells the model itself, so there is nothing to warn of.
-  runtime.emit(subject, facts, true);
+  runtime.emit(subject, facts, true, project);
 }
 
 /** Warns of a result's ignored writes and changes to memory, unless a listener has heard of them. */

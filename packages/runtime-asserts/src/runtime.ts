@@ -32,7 +32,7 @@ export function announceFanOut(plan: FanOutPlan): void {
 
 export function nextDepth(): number {
   installGuard();
-  return claimForLater(currentScope()).depth;
+  return claimForLater(currentScope(), 'claim').depth;
 }
 
 export function withNextDepth<T>(start: (depth: number) => T): T {

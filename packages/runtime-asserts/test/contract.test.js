@@ -22,7 +22,7 @@ describe('the contract', () => {
     expect(context).toEqual({ seen: [] });
     expect(used.value).toMatchObject({ version: 1, id: used.id, parentId: null, subagent_depth: 2, tempDir });
     expect([used.artifacts, unused.value]).toEqual([[path.join(tempDir, 'out.md')], true]);
-    expect(fs.readdirSync(path.dirname(tempDir))).toEqual([used.id]);
+    expect(fs.readdirSync(path.dirname(tempDir)).sort()).toEqual([used.id, 'events.jsonl'].sort());
   });
 
   test('as a prompt has one line with a level', async () => {

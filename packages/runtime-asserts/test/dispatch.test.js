@@ -180,7 +180,7 @@ describe('confine', () => {
     const project = makeProject({ files: { '../store.md': 'Kept.', 'scratchpad.md': { symlink: '../store.md' } } });
     const script = `echo x >> MEMORY.md; mv notes.txt MEMORY.md; rm -r lessons; echo x > doctrine.md; echo x > ../store.md
       mv "$(dirname "$PWD")" "$(dirname "$PWD")-moved"
-      cat MEMORY.md > "$(echo _infra/temp/*)/copy.md"`;
+      cat MEMORY.md > "$(echo _infra/temp/*/)copy.md"`;
     const result = await project.play(runScript, { args: [script, { confine: true }] });
     expect(result).toMatchObject({ status: 'ok' });
     expect(result.changedMemory).toBeUndefined();

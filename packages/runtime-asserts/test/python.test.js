@@ -295,6 +295,6 @@ describe('Python and Node agree', () => {
       Object.keys(plain),
       Object.keys(plain),
     ]);
-    expect(fs.readdirSync(`${project.root}/_infra/temp`)).toEqual([]);
+    expect(fs.readdirSync(`${project.root}/_infra/temp`)).toEqual(['events.jsonl']);
   });
 });

@@ -14,7 +14,7 @@ test('updates take turns, in one process and across orchestrators', async () => 
     ['MEMORY.md', 'alias.md', './MEMORY.md'].map((file) => project.play(main, { args: [file] })),
   );
   expect([calls, new Set(project.read('MEMORY.md').match(/^\d+ \d+$/gm)).size]).toEqual([[20, 20, 20], 60]);
-  expect(fs.readdirSync(project.root).sort()).toEqual(['MEMORY.md', 'alias.md', 'lessons', 'notes.txt']);
+  expect(fs.readdirSync(project.root).sort()).toEqual(['MEMORY.md', '_infra', 'alias.md', 'lessons', 'notes.txt']);
 });
 
 test('a symlink, a mode and an encoding are kept, and a missing file reads as empty', async () => {

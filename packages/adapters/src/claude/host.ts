@@ -7,6 +7,7 @@ export interface Subject {
   id: string | null;
   parentId: string | null;
   depth: number;
+  name?: string;
 }
 
 /** All that differs between the SDK adapter and the plugin. */

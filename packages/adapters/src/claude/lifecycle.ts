@@ -1,5 +1,5 @@
 // What the hooks do when a call has returned, and when an agent starts or stops.
-import { identify } from './caller.js';
+import { identify, readRecord } from './caller.js';
 import { countSpawn, freePlaces, passPlace } from './counts.js';
 import type { Situation, Verdict } from './situation.js';
 import { backgroundWatch, dropWatches, endWatch } from './watch.js';
@@ -13,7 +13,7 @@ export function onAgentStart(situation: Situation): Verdict {
   if (configError) throw configError;
   const child = { id: call.agentId ?? null, parentId: session.id, depth: session.depth + 1 };
   countSpawn(situation);
-  host.publish(policy, child, { type: 'subagent.spawned' });
+  host.publish(policy, child, { type: 'subagent.spawned', route: 'Workflow' });
   return { additionalContext: `You are a subagent.\n${policy.config.depth.key}: ${child.depth}` };
 }
 
@@ -43,8 +43,17 @@ export function afterAgent(situation: Situation): Verdict {
   return {};
 }
 
-export function afterTaskStop(situation: Situation): Verdict {
-  freePlaces(situation, (holder) => holder === situation.call.toolResponse.task_id);
+export async function afterTaskStop(situation: Situation): Promise<Verdict> {
+  const { call, host, policy, session, configError } = situation;
+  const { task_id: agentId } = call.toolResponse;
+  freePlaces(situation, (holder) => holder === agentId);
+  // No SubagentStop follows for a killed agent. A task with no record is a command.
+  if (!configError && typeof agentId === 'string' && readRecord(call, agentId)) {
+    host.publish(policy, await identify({ ...call, agentId }, session), {
+      type: 'subagent.finished',
+      status: 'aborted',
+    });
+  }
   return {};
 }
 

@@ -40,12 +40,7 @@ export function refuse({ host, policy }: Situation, caller: Caller, { code, reas
     host.publish(policy, caller, { type: 'violation.tolerated', code, ...(path !== undefined && { path }) });
     return;
   }
-  try {
-    if (facts) host.publish(policy, caller, facts);
-  } catch (error) {
-    // The model still learns the rule.
-    throw new Refusal(`${reason} This refusal could not be logged: ${(error as Error).message}`);
-  }
+  if (facts) host.publish(policy, caller, facts);
   throw new Refusal(reason);
 }
 

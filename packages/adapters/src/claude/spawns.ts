@@ -97,8 +97,15 @@ export async function claimSpawn(situation: Situation, { text, where, isFork, fo
     refuseSpawn(situation, caller, 'SPAWN_LIMIT', `${rule} Try again when one has finished.`);
   }
   if (!countSpawn(situation)) refuseTotal(situation, caller);
-  host.publish(policy, child, { type: 'subagent.spawned' });
+  host.publish(policy, { ...child, name: agentName(situation) }, { type: 'subagent.spawned', route: call.tool });
   return child.depth;
+}
+
+/** The kind of agent or the skill. A description would be the task's text. */
+function agentName(situation: Situation): string | undefined {
+  const { subagent_type: type, skill } = situation.call.toolInput;
+  const name = type ?? skill;
+  return typeof name === 'string' && !holdsCredential(situation, name) ? name : undefined;
 }
 
 /** The caller, once nothing stands in its way that an announcement would not lift. */

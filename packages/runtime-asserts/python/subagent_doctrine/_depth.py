@@ -45,7 +45,7 @@ def claim() -> Scope:
             emit(parent, "spawn.refused", code=violation.code)
         enforce(violation)
     child = Scope(_new_id(), parent.id, parent.depth + 1)
-    emit(child, "subagent.spawned")
+    emit(child, "subagent.spawned", route="process")
     return child
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
 import os
@@ -73,7 +74,12 @@ def emit(scope: Scope, kind: str, heard: bool = True, **facts: object) -> None:
     seconds, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
     now = f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{milliseconds:03}Z"
     subject = {"id": scope.id, "parentId": scope.parent_id, "subagent_depth": scope.depth}
-    if tell_parent({"event": {"version": 1, "type": kind, **facts, "time": now, **subject}, "heard": heard}) or heard:
+    origin = {"run": handoff().get("run"), "pid": os.getpid()}
+    event = {"version": 1, "type": kind, **facts, "time": now, **subject, **origin}
+    if tell_parent({"event": event, "heard": heard}):
+        return
+    _log(event)
+    if heard:
         return
     if kind != "memory.write_ignored" or not _name_write(str(facts["path"]), str(facts["operation"])):
         print(f"subagent-doctrine: {kind} at level {scope.depth}: {json.dumps(facts)}", file=sys.stderr)
@@ -83,6 +89,17 @@ def tell_parent(entry: dict[str, object]) -> bool:
     """False when the parent no longer reads, or the disk is full."""
     # The first line break ends a line that a full disk has cut short.
     return _try_to_write(handoff()["journal"], f"\n{json.dumps(entry)}\n".encode(), os.O_APPEND)
+
+
+def _log(event: dict[str, object]) -> None:
+    """For an event that no Node process will log. The next one that writes the log rotates it."""
+    if not config("log"):
+        return
+    folder = handoff()["policy"]["tempRoot"]
+    flags = os.O_APPEND | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+    with contextlib.suppress(OSError):
+        os.makedirs(folder, exist_ok=True)
+    _try_to_write(os.path.join(folder, "events.jsonl"), f"{json.dumps(event)}\n".encode(), flags)
 
 
 def _name_write(file: str, operation: str) -> bool:

@@ -14,7 +14,8 @@ _SCRIPT = """
 try {
   const { policy, processFrame, exchangeFolder } = require(process.argv[1]);
   const { id, parentId, depth } = processFrame().scope;
-  console.log(JSON.stringify({ policy: policy(), exchange: exchangeFolder(), journal: '', id, parentId, depth }));
+  const run = crypto.randomUUID();
+  console.log(JSON.stringify({ policy: policy(), run, exchange: exchangeFolder(), journal: '', id, parentId, depth }));
 } catch (error) {
   console.error(error.message.split('\\nRequire stack')[0]);
 }"""

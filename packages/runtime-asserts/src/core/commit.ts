@@ -6,11 +6,12 @@ import { DoctrineViolation } from './violation.js';
 export function commitMemory<T>(write: () => T): T {
   const frame = currentFrame();
   assertMayCommit(frame.scope);
+  const committing = new Set<string>();
   const committed = <V>(value: V): V => {
-    emit(frame.scope, { type: 'memory.committed' });
+    emit(frame.scope, { type: 'memory.committed', paths: [...committing] });
     return value;
   };
-  const value = runInFrame({ ...frame, committing: true }, write);
+  const value = runInFrame({ ...frame, committing }, write);
   return value instanceof Promise ? (value.then(committed) as T) : committed(value);
 }
 

@@ -4,7 +4,7 @@ import { withoutSecret } from './leaks.js';
 import { announcedTotal, fixTotal, leavesOf } from './leaves.js';
 import { spawnCount } from './limits.js';
 import { createChildScope, isOrchestrator, policy, type Scope } from './scope.js';
-import type { FanOutPlan } from './types.js';
+import type { FanOutPlan, Route } from './types.js';
 import { DoctrineViolation } from './violation.js';
 
 /** Most claims never become a process (Cowork, the Agent tool), so the oldest are forgotten. */
@@ -32,15 +32,15 @@ export function admit(parent: Scope): Scope {
 }
 
 /** Admits a spawn that starts at once. */
-export function claim(parent: Scope): Scope {
+export function claim(parent: Scope, route: Route): Scope {
   const child = admit(parent);
-  emit(child, { type: 'subagent.spawned' });
+  emit(child, { type: 'subagent.spawned', route });
   return child;
 }
 
 /** Claims a spawn that the caller will start by itself. */
-export function claimForLater(parent: Scope): Scope {
-  const child = claim(parent);
+export function claimForLater(parent: Scope, route: Route): Scope {
+  const child = claim(parent, route);
   const claims = (parent.claims ??= new Map<string | null, Scope>()).set(child.id, child);
   if (claims.size > MAX_OPEN_CLAIMS) useClaim(parent);
   return child;

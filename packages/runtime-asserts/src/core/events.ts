@@ -1,7 +1,9 @@
-import { guarded } from './bypass.js';
+import type { Policy } from '@subagent-doctrine/policy';
+import { guarded, unguarded } from './bypass.js';
 import { tellParent } from './exchange.js';
 import { inheritedHandoff } from './handoff.js';
-import { currentFrame, currentScope, policy, runInFrame, type Scope } from './scope.js';
+import { appendToLog } from './log.js';
+import { currentFrame, currentScope, policy, runId, runInFrame, type Scope } from './scope.js';
 import type { DoctrineEvent, EventFacts, IgnoredWrite, SubagentResult } from './types.js';
 import { describeError, type DoctrineViolation } from './violation.js';
 
@@ -24,10 +26,14 @@ export function onEvent(publishEvent: (event: DoctrineEvent) => unknown): () => 
   return () => void listeners.delete(listener);
 }
 
-/** `heard` says that a result carries the same news. */
-export function emit({ id, parentId, depth, name }: Subject, facts: EventFacts, heard = false): void {
+/** `heard` says that a result carries the same news. `project` has the log, if that is not this process's own. */
+export function emit({ id, parentId, depth, name }: Subject, facts: EventFacts, heard = false, project?: Policy): void {
   const subject = { id, parentId, subagent_depth: depth, ...(name !== undefined && { name }) };
-  publish({ version: 1, ...facts, time: new Date().toISOString(), ...subject }, heard);
+  publish(
+    { version: 1, ...facts, time: new Date().toISOString(), ...subject, run: runId(), pid: process.pid },
+    heard,
+    project,
+  );
 }
 
 /** Throws the violation, or only publishes it when "enforce" is off. */
@@ -36,13 +42,17 @@ export function enforce(scope: Scope, violation: DoctrineViolation, facts?: { pa
   emit(scope, { type: 'violation.tolerated', code: violation.code, ...facts });
 }
 
-export function publish(event: DoctrineEvent, heardElsewhere: boolean): void {
+export function publish(event: DoctrineEvent, heardElsewhere: boolean, project = policy()): void {
   const { hearing = [] } = currentFrame();
   // A listener that records every event in memory would otherwise feed itself for ever.
   const isEcho = /^(?:memory|violation)\./.test(event.type) && hearing.includes(event.type);
   const audience = isEcho ? [] : [...listeners];
   const heard = heardElsewhere || audience.length > 0;
-  if (!tellParent({ event, heard }) && !heard) warnOf(event);
+  // The last process that an event reaches logs it, so it is logged once, and from a confined child too.
+  if (!tellParent({ event, heard })) {
+    unguarded(() => appendToLog(project, event));
+    if (!heard) warnOf(event);
+  }
   if (audience.length === 0) return;
 
   // An event that a listener causes waits its turn, so that every listener sees the same order.

@@ -6,6 +6,7 @@ export const HANDOFF_VARIABLE = 'SUBAGENT_DOCTRINE_HANDOFF';
 /** What a process or a worker inherits besides its level. The Python module reads and writes it too. */
 export interface Handoff {
   policy: Policy;
+  run?: string;
   /** The folder in which the processes under one orchestrator meet. */
   exchange: string;
   /** Where it reports. Python reads no journal, so its leaves report to the one that it was given. */

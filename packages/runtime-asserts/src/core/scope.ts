@@ -36,7 +36,8 @@ export interface Scope {
 /** What follows async work. */
 export interface Frame {
   scope: Scope;
-  committing?: boolean;
+  /** Inside `commitMemory`: the canonical paths that it has written so far. */
+  committing?: Set<string>;
   /** The files whose updates wait for this code. */
   updating?: ReadonlySet<string>;
   /** The types of the events whose listeners led here. */
@@ -47,6 +48,9 @@ const frames = new AsyncLocalStorage<Frame>();
 
 /** Fixed at first use. */
 export const policy = lazy((): Policy => inheritedHandoff()?.policy ?? findPolicy(process.cwd()));
+
+/** Names all that happens under one orchestrator. */
+export const runId = lazy((): string => inheritedHandoff()?.run ?? crypto.randomUUID());
 
 /** The frame of code that runs in no subagent of this process. */
 export const processFrame = lazy((): Frame => ({ scope: scopeFromEnvironment() }));
@@ -68,7 +72,7 @@ export function isOrchestrator(scope: Scope): boolean {
 }
 
 export function mayWriteMemory({ scope, committing }: Frame): boolean {
-  return committing === true || (isOrchestrator(scope) && !policy().config.memory.strict);
+  return committing !== undefined || (isOrchestrator(scope) && !policy().config.memory.strict);
 }
 
 export function createChildScope(parent: Scope): Scope {

@@ -9,7 +9,7 @@ import { placeFor } from './limits.js';
 import { parentOf, scopesByContract } from './parent.js';
 import { currentScope, policy, runInFrame, type Scope } from './scope.js';
 import { observe } from './settling.js';
-import type { Outcome, SettledResult, SubagentBody, Task, TaskContract } from './types.js';
+import type { Outcome, Route, SettledResult, SubagentBody, Task, TaskContract } from './types.js';
 import { describeError } from './violation.js';
 
 /** A longer delay would make the timer fire at once. */
@@ -20,7 +20,7 @@ type Work<T> = (scope: Scope, contract: TaskContract, signal: AbortSignal) => Pr
 export function runBody<T>(task: Task, body: SubagentBody<T>): Promise<SettledResult<T>> {
   if (typeof body !== 'function') throw new TypeError('runSubagent() needs a function to run.');
   // The await is inside the frame, because a thenable does its work only when it is awaited.
-  return supervise(task, (scope, contract, signal) =>
+  return supervise(task, 'function', (scope, contract, signal) =>
     runInFrame({ scope }, async () => keepLevel(await body(contract, { signal }), { scope })),
   );
 }
@@ -28,7 +28,7 @@ export function runBody<T>(task: Task, body: SubagentBody<T>): Promise<SettledRe
 /** Runs a subagent that has no task and no result. */
 export function runAtNextDepth<T>(start: (depth: number) => T): T {
   if (typeof start !== 'function') throw new TypeError('withNextDepth() needs a function to call.');
-  const scope = claim(currentScope());
+  const scope = claim(currentScope(), 'function');
   return observe(
     () => {
       begin(scope);
@@ -40,7 +40,7 @@ export function runAtNextDepth<T>(start: (depth: number) => T): T {
 }
 
 /** `claimId` names a spawn that the caller has claimed already. */
-export function supervise<T>(task: Task, work: Work<T>, claimId?: string): Promise<SettledResult<T>> {
+export function supervise<T>(task: Task, route: Route, work: Work<T>, claimId?: string): Promise<SettledResult<T>> {
   const { brief, leak } = readTask(task);
   const parent = parentOf(task.parent);
   if (leak) refuse(parent, (policy().config.enforce ? refusalOf(parent) : undefined) ?? leak);
@@ -55,7 +55,7 @@ export function supervise<T>(task: Task, work: Work<T>, claimId?: string): Promi
 
   let isPublished = claimed !== undefined;
   function publishSpawn(): void {
-    if (!isPublished) emit(scope, { type: 'subagent.spawned' });
+    if (!isPublished) emit(scope, { type: 'subagent.spawned', route });
     isPublished = true;
   }
 

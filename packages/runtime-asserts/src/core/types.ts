@@ -1,6 +1,9 @@
 export type ViolationCode =
   'DEPTH_LIMIT' | 'FAN_OUT_LIMIT' | 'MEMORY_WRITE' | 'CONTEXT_LEAK' | 'BAD_DEPTH' | 'SPAWN_LIMIT';
 
+/** How the runtime started a subagent. A `claim` is one that the caller starts by itself. */
+export type Route = 'function' | 'process' | 'claim';
+
 export interface Task {
   task: string;
   /** A short label, which events carry. */
@@ -83,14 +86,14 @@ export type Outcome<T> =
 export type SettledResult<T> = SubagentResult<T> & Outcome<T>;
 
 export type EventFacts =
-  | { type: 'subagent.spawned' }
+  | { type: 'subagent.spawned'; route?: string }
   | { type: 'subagent.finished'; status: SubagentResult<unknown>['status']; code?: string }
   | { type: 'spawn.refused'; code: ViolationCode }
   | { type: 'violation.tolerated'; code: ViolationCode; path?: string; names?: string[] }
   | { type: 'fanout.announced'; intent: string; leaves: number }
   | ({ type: 'memory.write_ignored' } & IgnoredWrite)
   | { type: 'memory.changed'; path: string }
-  | { type: 'memory.committed' }
+  | { type: 'memory.committed'; paths?: string[] }
   | { type: 'context.withheld'; names: string[] };
 
 /** The ids and the depth are those of the subagent concerned; the orchestrator's id is null. */
@@ -102,4 +105,8 @@ export type DoctrineEvent = EventFacts & {
   parentId: string | null;
   subagent_depth: number;
   name?: string;
+  /** One orchestrator's process, or one Claude session. */
+  run?: string;
+  /** The process in which it happened. */
+  pid?: number;
 };

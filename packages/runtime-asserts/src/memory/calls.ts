@@ -22,7 +22,7 @@ export function judge(original: AnyFunction, name: FsFunction, form: Form): (arg
 
   function ownWrite(args: unknown[]): unknown {
     if (isDiverted(args[0])) return ownWriteThroughCopy(args);
-    if (form === 'sync' && !isWatching()) {
+    if (form === 'sync' && !isWatching() && !currentFrame().committing) {
       forgetInventory();
       return run(args);
     }

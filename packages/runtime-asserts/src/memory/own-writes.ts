@@ -1,7 +1,7 @@
 // The orchestrator's writes are never changed. They are only told apart from changes that went around the guard.
 import path from 'node:path';
 import { lazy, memoryRoots, relativeInside } from '@subagent-doctrine/policy';
-import { policy } from '../core/scope.js';
+import { currentFrame, policy } from '../core/scope.js';
 import { descriptorOf } from './descriptors.js';
 import { layout } from './inventory.js';
 import { mayHoldMemory, memoryNamed, memoryOpenAs } from './locate.js';
@@ -27,6 +27,7 @@ export function excuseOwnWrite({ targets = FIRST, reach }: Operation, args: unkn
     const name = pathText(args[index]);
     const file = name === undefined ? undefined : underPhysicalRoot(path.resolve(name));
     const memory = file === undefined ? openMemory(args[index]) : memoryNamed(file);
+    if (memory !== undefined) currentFrame().committing?.add(memory);
     if (memory !== undefined) afterwards.push(excuseWrite(memory, reach === 'tree' && !isTree ? 'entry' : reach));
     else if (file === undefined) continue;
     else if (isTree && mayHoldMemory(file)) afterwards.push(excuseWrite(file, reach));

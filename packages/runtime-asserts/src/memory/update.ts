@@ -53,7 +53,7 @@ export async function updateMemory(target: PathLike, change: Change): Promise<vo
   updating.clear();
   if (queues.get(file) === over) queues.delete(file);
   await turn;
-  emit(frame.scope, { type: 'memory.committed' });
+  emit(frame.scope, { type: 'memory.committed', paths: [file] });
 }
 
 async function whileLocked(file: string, work: () => Promise<void>): Promise<void> {

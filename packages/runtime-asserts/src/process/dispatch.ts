@@ -15,13 +15,13 @@ export function runCommand(task: Task, child: ChildCommand): Promise<SettledResu
   packageFolder();
   if (confine) findBubblewrap();
   const claimId = env && intendedChild(currentScope(), env);
-  return supervise(task, (scope, contract) => runProcess(scope, contract, child), claimId);
+  return supervise(task, 'process', (scope, contract) => runProcess(scope, contract, child), claimId);
 }
 
 export function claimEnvironment(base: NodeJS.ProcessEnv, allow: string[] | undefined): NodeJS.ProcessEnv {
   assertNameList(allow, 'allow');
   packageFolder();
-  return childEnvironment(claimForLater(currentScope()), base, allow);
+  return childEnvironment(claimForLater(currentScope(), 'process'), base, allow);
 }
 
 function assertNameList(names: unknown, option: string): void {

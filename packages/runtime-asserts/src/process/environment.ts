@@ -4,7 +4,7 @@ import { emit } from '../core/events.js';
 import { exchangeFile, exchangeFolder, makeExchangeFolder } from '../core/exchange.js';
 import { HANDOFF_VARIABLE, inheritedHandoff, parseHandoff, type Handoff } from '../core/handoff.js';
 import { spawnCount } from '../core/limits.js';
-import { policy, type Scope } from '../core/scope.js';
+import { policy, runId, type Scope } from '../core/scope.js';
 import { withoutCredentials } from './credentials.js';
 import { cleanUpAtExit, journalFile } from './journal.js';
 import { packageFolder } from './package-folder.js';
@@ -19,6 +19,7 @@ export function memberEnvironment(scope: Scope, base: NodeJS.ProcessEnv): NodeJS
   const register = path.join(packageFolder(), 'dist', 'register.js');
   const handoff: Handoff = {
     policy: policy(),
+    run: runId(),
     exchange: exchangeFolder(),
     journal,
     register,

@@ -52,9 +52,9 @@ function newSpawns(parent: Scope, request: Request): Spawn[] {
 }
 
 function startChild(parent: Scope, request: Request, spawns: Spawn[], intended?: string): Start {
-  const child = useClaim(parent, intended) ?? claim(parent);
+  const child = useClaim(parent, intended) ?? claim(parent, 'process');
   // One shell line can start several agents.
-  for (let extra = 1; extra < spawns.length; extra++) if (!useClaim(parent)) claim(parent);
+  for (let extra = 1; extra < spawns.length; extra++) if (!useClaim(parent)) claim(parent, 'process');
   try {
     begin(child);
     const clis = spawns.flatMap(({ route, cli }) => (route === 'agent-cli' && cli ? cli : []));
