@@ -11,6 +11,7 @@ Commands:
   init            Propose a config from what the project holds
   fix [paths]     Add the depth to spawns that lack it
   run             Run any program as a subagent
+  trace           Show the subagents of a run
   plugin          Add the kit's plugin to Claude Code
 
 Run "subagent-doctrine <command> --help" for a command's options.
@@ -24,6 +25,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ['init', async () => (await import('./commands/init.js')).init],
   ['fix', async () => (await import('./commands/fix.js')).fix],
   ['run', async () => (await import('./commands/run.js')).run],
+  ['trace', async () => (await import('./commands/trace.js')).trace],
   ['plugin', async () => (await import('./commands/plugin.js')).plugin],
 ]);
 
