@@ -41,6 +41,14 @@ describe.each(Object.keys(ROUTES))('through the %s', (route) => {
     expect(await admits('late')).toBe(true);
   });
 
+  it('only Wednesday decides on an ignored write', async () => {
+    const { call } = openSession(route);
+    const run = async (agent, flags) =>
+      (await call(agent, 'Bash', { command: `npx subagent-doctrine review ${flags}` })).denied;
+    expect(await run('scout', '--accept=1a')).toMatch(/^MEMORY_WRITE/);
+    expect([await run('scout', ''), await run(WEDNESDAY, '--accept 1a')]).toEqual([undefined, undefined]);
+  });
+
   it('a killed agent is reported as aborted, and a killed command is not', async () => {
     const { call, root } = openSession(route);
     await call(WEDNESDAY, 'Agent', { prompt: 'Read.', subagent_type: 'reader' }, { tool_use_id: 'call-scout' });

@@ -12,6 +12,7 @@ Commands:
   fix [paths]     Add the depth to spawns that lack it
   run             Run any program as a subagent
   trace           Show the subagents of a run
+  review          Accept or reject subagents' writes to memory
   plugin          Add the kit's plugin to Claude Code
 
 Run "subagent-doctrine <command> --help" for a command's options.
@@ -26,6 +27,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ['fix', async () => (await import('./commands/fix.js')).fix],
   ['run', async () => (await import('./commands/run.js')).run],
   ['trace', async () => (await import('./commands/trace.js')).trace],
+  ['review', async () => (await import('./commands/review.js')).review],
   ['plugin', async () => (await import('./commands/plugin.js')).plugin],
 ]);
 

@@ -3,7 +3,7 @@ import type { Command, Effects, Spawn, Write } from '@subagent-doctrine/shell';
 import { identify } from './caller.js';
 import { textField } from './input.js';
 import { answerProbe, PROBE } from './probe.js';
-import { isSubagent, type Situation, type Verdict } from './situation.js';
+import { isSubagent, refuse, type Situation, type Verdict } from './situation.js';
 import { claimSpawn } from './spawns.js';
 import { backgroundWatch, endWatch, excuseWrites, startWatch } from './watch.js';
 import { checkWrites } from './writes.js';
@@ -25,6 +25,11 @@ export async function checkCommand(situation: Situation): Promise<Verdict> {
   const { writes, commands, gap } = follow(situation);
   await checkWrites(situation, writes);
   if (gap) await checkWrites(situation, mentions(situation), ` The command counts as a write because ${gap.reason}.`);
+  if (commands.some(decidesReview)) {
+    const reason =
+      'MEMORY_WRITE: only the orchestrator accepts or rejects a write. Say in your response what you advise.';
+    refuse(situation, await identify(call, session), { code: 'MEMORY_WRITE', reason });
+  }
   const childLevel = await claimSpawns(situation, commands);
   const watched = watch(situation);
   if (childLevel !== undefined) return { ...watched, ...exportLevel(situation, childLevel) };
@@ -62,6 +67,12 @@ function follow({ call, host }: Situation): Effects {
 }
 
 const commandWrites = (situation: Situation): Write[] => follow(situation).writes;
+
+/** The command checks the level itself, but a subagent's shell does not always have one. */
+function decidesReview({ words }: Command): boolean {
+  const start = words.findIndex((word) => /(?:^|[\\/])subagent-doctrine(?:\.js|@.*)?$/.test(word));
+  return start !== -1 && words[start + 1] === 'review' && words.some((word) => /^--(?:accept|reject)\b/.test(word));
+}
 
 /** Where a script cannot be followed, any of its words could be a file that it writes. */
 function mentions({ call, host }: Situation): Write[] {

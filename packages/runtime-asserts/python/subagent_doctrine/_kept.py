@@ -43,6 +43,8 @@ def keep(file: str, operation: str) -> str:
     copy = kept_path(file)
     try:
         os.makedirs(os.path.dirname(copy), exist_ok=True)
+        if not os.path.lexists(copy):
+            _save_base(file, copy)
         if _beliefs.get(file) is False:
             if os.path.isfile(copy):
                 os.truncate(copy, 0)
@@ -55,6 +57,16 @@ def keep(file: str, operation: str) -> str:
     _beliefs[file] = True
     emit(own_scope(), "memory.write_ignored", heard=False, path=file, operation=operation, keptAt=copy)
     return copy
+
+
+def _save_base(file: str, copy: str) -> None:
+    """A merge needs to know what the subagent started from."""
+    import hashlib  # Slow to load.
+
+    name = hashlib.sha256(os.fsencode(os.path.relpath(copy, kept_folder()))).hexdigest()
+    base = os.path.join(kept_folder(), ".base", name)
+    os.makedirs(os.path.dirname(base), exist_ok=True)
+    copy_file(file if os.path.isfile(file) else os.devnull, base)
 
 
 def copy_file(source: str, target: str) -> None:

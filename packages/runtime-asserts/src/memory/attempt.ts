@@ -5,11 +5,9 @@ import { addToResult, emit } from '../core/events.js';
 import { policy, type Scope } from '../core/scope.js';
 import type { IgnoredWrite } from '../core/types.js';
 import { layout, recentInventory, rootIndexOf } from './inventory.js';
+import { basePath, KEPT_FOLDER } from './kept.js';
 import { isInside } from './locate.js';
 import { lstat } from './paths.js';
-
-/** The folder in a subagent's `tempDir` that mirrors the memory root. */
-export const KEPT_FOLDER = '.kept';
 
 /** Thrown before anything has been diverted, when the call is to go ahead because "enforce" is off. */
 export class Tolerated extends Error {}
@@ -98,6 +96,7 @@ export class Attempt {
   }
 
   private prepareCopy(file: string, keptAt: string, start: Start): void {
+    if (!lstat(keptAt)) this.saveBase(file, keptAt);
     if (this.isRemoved(file)) {
       if (!lstat(keptAt)?.isDirectory()) fs.rmSync(keptAt, { force: true });
     } else if (start === 'from the original' && !lstat(keptAt)) {
@@ -105,6 +104,14 @@ export class Attempt {
       if (original?.isDirectory()) fs.mkdirSync(keptAt);
       else if (original?.isFile()) fs.copyFileSync(file, keptAt, fs.constants.COPYFILE_FICLONE);
     }
+  }
+
+  /** A merge needs to know what the subagent started from. */
+  private saveBase(file: string, keptAt: string): void {
+    const base = basePath(this.scope.tempDir, keptAt);
+    fs.mkdirSync(path.dirname(base), { recursive: true });
+    const original = fs.existsSync(file) && fs.statSync(file).isFile() ? fs.readFileSync(file) : '';
+    fs.writeFileSync(base, original);
   }
 
   private describe(file: string): IgnoredWrite {

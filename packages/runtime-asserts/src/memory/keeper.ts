@@ -4,7 +4,7 @@ import path from 'node:path';
 import { unguarded } from '../core/bypass.js';
 import type { Keeper } from '../core/life.js';
 import { describeError, errorCode } from '../core/violation.js';
-import { KEPT_FOLDER } from './attempt.js';
+import { KEPT_FOLDER } from './kept.js';
 import { listFolder } from './paths.js';
 import { startWatching, stopWatching } from './watch.js';
 

@@ -3,8 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { unguarded } from '../core/bypass.js';
 import { currentScope, isOrchestrator, policy } from '../core/scope.js';
-import { Attempt, KEPT_FOLDER, Tolerated } from './attempt.js';
+import { Attempt, Tolerated } from './attempt.js';
 import { layout } from './inventory.js';
+import { KEPT_FOLDER, VIRTUAL_FOLDER } from './kept.js';
 
 /** Whether the path is canonical and the calling code is a subagent. */
 export function isGuardedPath(given: string): boolean {
@@ -25,7 +26,7 @@ export function ignoreVirtualWrite(
   const scope = currentScope();
   const attempt = new Attempt(scope, operation, true);
   try {
-    const keptAt = path.join(scope.tempDir, KEPT_FOLDER, '.virtual', name);
+    const keptAt = path.join(scope.tempDir, KEPT_FOLDER, VIRTUAL_FOLDER, name);
     if (!change) attempt.ignore(name);
     else {
       unguarded(() =>
