@@ -13,6 +13,7 @@ Commands:
   run             Run any program as a subagent
   trace           Show the subagents of a run
   review          Accept or reject subagents' writes to memory
+  clean           Remove the folders of subagents that have ended
   plugin          Add the kit's plugin to Claude Code
 
 Run "subagent-doctrine <command> --help" for a command's options.
@@ -28,6 +29,7 @@ const COMMANDS = new Map<string, () => Promise<Command>>([
   ['run', async () => (await import('./commands/run.js')).run],
   ['trace', async () => (await import('./commands/trace.js')).trace],
   ['review', async () => (await import('./commands/review.js')).review],
+  ['clean', async () => (await import('./commands/clean.js')).clean],
   ['plugin', async () => (await import('./commands/plugin.js')).plugin],
 ]);
 
