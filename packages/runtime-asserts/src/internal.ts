@@ -17,5 +17,7 @@ export function emit(subject: Subject, facts: EventFacts, project?: Policy): voi
 /** Warns of a result's ignored writes and changes to memory, unless a listener has heard of them. */
 export const warnOfDropped: (result: SubagentResult<unknown>) => void = runtime.warnOfDropped;
 
+export const { traceParents } = runtime;
+
 /** Guards memory that a framework keeps off the disk. */
 export const virtualMemory: () => typeof import('./memory/virtual.js') = runtime.memory;

@@ -9,7 +9,7 @@ import { memory, processes, updates } from './parts.js';
 
 export { commitMemory } from './core/commit.js';
 export { contractPrompt } from './core/contract.js';
-export { emit, onEvent, warnOfDropped } from './core/events.js';
+export { emit, onEvent, traceParents, warnOfDropped } from './core/events.js';
 export { DoctrineViolation } from './core/violation.js';
 export { register } from './guard/install.js';
 export { memory };

@@ -16,6 +16,9 @@ interface Listener {
 
 export type Subject = Pick<Scope, 'id' | 'parentId' | 'depth' | 'name'>;
 
+/** By subagent, the `TRACEPARENT` that its processes get. The OpenTelemetry adapter fills it. */
+export const traceParents = new Map<string | null, string>();
+
 const listeners = new Set<Listener>();
 const deliveries: (() => void)[] = [];
 

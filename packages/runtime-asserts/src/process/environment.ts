@@ -1,6 +1,6 @@
 // The environments that this process gives to others.
 import path from 'node:path';
-import { emit } from '../core/events.js';
+import { emit, traceParents } from '../core/events.js';
 import { exchangeFile, exchangeFolder, makeExchangeFolder } from '../core/exchange.js';
 import { HANDOFF_VARIABLE, inheritedHandoff, parseHandoff, type Handoff } from '../core/handoff.js';
 import { spawnCount } from '../core/limits.js';
@@ -30,6 +30,7 @@ export function memberEnvironment(scope: Scope, base: NodeJS.ProcessEnv): NodeJS
   };
   return {
     ...base,
+    ...(traceParents.has(id) && { TRACEPARENT: traceParents.get(id) }),
     [policy().config.depth.env]: badDepth ?? String(depth),
     [HANDOFF_VARIABLE]: JSON.stringify(handoff),
     NODE_OPTIONS: leadWith(`--require ${JSON.stringify(register)}`, ' ', base.NODE_OPTIONS),
