@@ -11,7 +11,7 @@ Shows the latest run in the log: its subagents, how each ended, and what was ref
 
 Options:
   --run ID          Show this run. The start of its id is enough
-  --format FORMAT   text (default) or json
+  --format FORMAT   text (default), json or html
   --follow          Show it again whenever it changes
 
 Exit status: 0, or 2 when there is no such run.
@@ -27,6 +27,7 @@ const FLAGS = {
 const FORMATS: Record<string, () => Promise<{ render: (run: Run) => string }>> = {
   text: () => import('../trace/text.js'),
   json: () => import('../trace/json.js'),
+  html: () => import('../trace/html.js'),
 };
 
 const MOST_NAMED_RUNS = 5;
@@ -38,6 +39,7 @@ export async function trace(args: string[]): Promise<number> {
     return 0;
   }
   if (positionals.length > 0) throw new Error('trace takes no paths. Name a run with --run ID.');
+  if (flags.follow && flags.format === 'html') throw new Error('--follow works with text and json, not with html.');
   const { render } = await choose('format', flags.format, FORMATS)();
   const log = new LogReader(projectPolicy());
   const runs = new Runs();
