@@ -83,15 +83,17 @@ test('its types compile from a CommonJS file under node16, and a result narrows'
   expect(await project.start(process.execPath, [TSC, ...flags, 'main.cts'])).toMatchObject({ status: 0, stdout: '' });
 });
 
-test('the compliant example runs and prints its tree', async () => {
+test('the compliant example runs and prints its tree and a review', async () => {
   const project = makeProject({ files: { node_modules } });
-  const filter = (file) => path.basename(file) !== '_infra';
+  fs.rmSync(path.join(project.root, 'MEMORY.md'));
+  const filter = (file) => !['_infra', 'MEMORY.md'].includes(path.basename(file));
   fs.cpSync(inRepository('fixtures/compliant'), project.root, { recursive: true, filter });
   const PATH = [inRepository('node_modules/.bin'), process.env.PATH].join(path.delimiter);
   const { scripts } = JSON.parse(project.read('package.json'));
   const { status, stdout, stderr } = await project.start('sh', ['-c', scripts.start], { PATH });
   expect([status, stderr]).toEqual([0, '']);
-  expect(fs.readFileSync(inRepository('docs/runtime.md'), 'utf8')).toContain(`\n${stdout}`);
+  const steady = (text) => text.replace(/\b[\da-f-]{10,}(?:T[\d:.]+Z)?|[\d.]+ m?s$/gm, '…');
+  expect(steady(fs.readFileSync(inRepository('docs/runtime.md'), 'utf8'))).toContain(`\n${steady(stdout)}`);
   expect(project.read('MEMORY.md').match(/^- /gm)).toHaveLength(5);
   expect(project.read('MEMORY.md')).not.toContain('Assistants');
 });
