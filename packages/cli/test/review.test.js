@@ -51,12 +51,76 @@ test('two accepts at once append once', async () => {
 });
 
 test('--reject drops a write, and what is written after it waits anew', async () => {
-  const { decide, json, keptAt, read } = await tried(APPEND);
+  const { cli, decide, json, keptAt, read } = await tried(APPEND);
   await decide('--reject');
   expect([read('MEMORY.md'), (await json('review')).writes, (await decide('--accept')).status]).toEqual(['a\n', [], 2]);
   fs.appendFileSync(keptAt, 'y\n');
-  await decide('--accept');
+  expect((await decide('--accept')).stderr).toContain('No write');
+  await cli(['review', '--accept', (await json('review')).writes[0].id]);
   expect(read('MEMORY.md')).toBe('a\ny\n');
+});
+
+/** Accepts each waiting write in turn, and returns the exit statuses. */
+async function acceptAll({ cli, json }) {
+  const statuses = [];
+  for (const { id } of (await json('review')).writes) statuses.push((await cli(['review', '--accept', id])).status);
+  return statuses;
+}
+
+test.each([true, false])('a text that was read before a commit cannot erase it, with "log": %s', async (log) => {
+  const project = openProject({ config: { log } });
+  await project.play(async ({ fs, runSubagent, updateMemory }) => {
+    let committed;
+    const result = runSubagent({ task: 'Work' }, async () => {
+      const text = fs.readFileSync('MEMORY.md', 'utf8');
+      await new Promise((resolve) => (committed = resolve));
+      fs.writeFileSync('MEMORY.md', `${text}mine\n`);
+    });
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    await updateMemory('MEMORY.md', (text) => `${text}hers\n`);
+    committed();
+    await result;
+  });
+  expect([await acceptAll(project), project.read('MEMORY.md')]).toEqual([[1], '# Memory\nhers\n']);
+});
+
+test.each([
+  ['a', [0, 0, 0, 0], '1\n2\n3\n4\n'],
+  ['w', [0, 1, 1, 1], '1\n'],
+])('versions of a new file are joined only if they were appended: flag %s', async (flag, statuses, text) => {
+  const project = openProject();
+  const main = async ({ asSubagent, dispatch, fs, python }, flag) => {
+    await asSubagent(() => fs.writeFileSync('scratchpad.md', '1\n', { flag }));
+    await dispatch(python(`print(2, file=open('scratchpad.md', '${flag}'))`));
+    await asSubagent(() => fs.writeSync(fs.openSync('scratchpad.md', flag), '3\n'));
+    await dispatch(python(`print(4, file=open('scratchpad.md', '${flag}'))`));
+  };
+  await project.play(main, { args: [flag] });
+  expect([await acceptAll(project), project.read('scratchpad.md')]).toEqual([statuses, text]);
+});
+
+test("the orchestrator's own write waits too, under memory.strict", async () => {
+  const project = openProject({ config: { memory: { strict: true } } });
+  await project.play(({ fs }) => fs.appendFileSync('MEMORY.md', 'x\n'), { register: true });
+  expect([await acceptAll(project), project.read('MEMORY.md')]).toEqual([[0], '# Memory\nx\n']);
+});
+
+test('a write to what is no longer memory still waits, and can only be rejected', async () => {
+  const project = await tried(APPEND);
+  fs.writeFileSync(`${project.root}/subagent-doctrine.json`, '{ "memory": { "canonical": ["other.md"] } }');
+  expect([await acceptAll(project), (await project.decide('--reject')).status]).toEqual([[2], 0]);
+});
+
+test('the base of a private file is private', async () => {
+  const project = openProject();
+  fs.chmodSync(`${project.root}/MEMORY.md`, 0o600);
+  await project.play(async ({ asSubagent, dispatch, fs, python }) => {
+    await asSubagent(() => fs.appendFileSync('MEMORY.md', 'x'));
+    await dispatch(python(`open('MEMORY.md', 'a').write('x')`));
+  });
+  const bases = (await project.json('review')).writes.map(({ keptAt }) => keptAt.replace('MEMORY.md', '.base'));
+  const modes = bases.map((folder) => fs.statSync(`${folder}/${fs.readdirSync(folder)[0]}`).mode & 0o777);
+  expect(modes).toEqual([0o600, 0o600]);
 });
 
 test.each(['--accept', '--reject'])('a subagent may not %s, even where nothing is enforced', async (how) => {

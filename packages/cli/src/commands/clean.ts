@@ -5,7 +5,7 @@ import { groupBy } from '../group-by.js';
 import { assertOrchestrator, projectPolicy, shortPath } from '../log/project.js';
 import { LogReader } from '../log/read.js';
 import { Runs, statusOf } from '../log/runs.js';
-import { subagentFolders, waitingWrites } from '../review/writes.js';
+import { tempFolders, waitingWrites } from '../review/writes.js';
 import { note, oneLine } from '../terminal/output.js';
 import { count } from '../words.js';
 
@@ -21,6 +21,8 @@ Exit status: 0, or 2 when a folder could not be removed.
 `;
 
 const FLAGS = { ...HELP, 'older-than': { type: 'string', default: '7d' }, 'dry-run': { type: 'boolean' } } as const;
+
+const SUBAGENT_ID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
@@ -38,6 +40,7 @@ export function clean(args: string[]): number {
   const agents = new Runs().addAll(log.read()).agents();
   if (agents.size === 0) note('note', log.whyEmpty);
   log.noteSkipped();
+  const ids = tempFolders(policy).filter((name) => SUBAGENT_ID.test(name));
   const waiting = new Set(waitingWrites(policy).map(({ agentId }) => agentId));
 
   function reasonToKeep(id: string): string | undefined {
@@ -50,10 +53,10 @@ export function clean(args: string[]): number {
     return ended > latest ? `newer than ${flags['older-than']}` : undefined;
   }
 
-  const groups = groupBy(subagentFolders(policy), reasonToKeep);
+  const groups = groupBy(ids, reasonToKeep);
   const folders = (groups.get(undefined) ?? []).map((id) => path.join(policy.tempRoot, id));
   const removed = flags['dry-run'] ? folders : folders.filter(remove);
-  const kept = [...groups].flatMap(([reason, ids]) => (reason ? `${ids.length} ${reason}` : []));
+  const kept = [...groups].flatMap(([reason, { length }]) => (reason ? `${length} ${reason}` : []));
   const summary = `${flags['dry-run'] ? 'Would remove' : 'Removed'} ${count(removed.length, 'folder')}.`;
   const lines = [...removed.map(shortPath), summary + (kept.length > 0 ? ` Kept ${kept.sort().join(', ')}.` : '')];
   process.stdout.write(`${lines.map(oneLine).join('\n')}\n`);

@@ -1,10 +1,12 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { choose, HELP, parseFlags } from '../flags.js';
 import { assertOrchestrator, projectPolicy, shortPath } from '../log/project.js';
 import { LogReader } from '../log/read.js';
-import { Runs, type Agent } from '../log/runs.js';
+import { Runs } from '../log/runs.js';
 import { accept, Conflict, reject } from '../review/decide.js';
 import { renderJson, renderText } from '../review/list.js';
-import { waitingWrites, type Write } from '../review/writes.js';
+import { waitingWrites } from '../review/writes.js';
 import { note, oneLine } from '../terminal/output.js';
 
 const USAGE = `Usage: subagent-doctrine review [options]
@@ -49,8 +51,9 @@ export async function review(args: string[]): Promise<number> {
   assertOrchestrator(policy, 'decides what becomes memory');
   const write = writes.find((each) => each.id === id);
   if (!write) throw new Error(`No write "${id}" waits in ${policy.tempRoot}. "review" lists those that do.`);
+  const start = agents.get(write.agentId)?.start ?? fs.statSync(path.join(policy.tempRoot, write.agentId)).birthtimeMs;
   try {
-    if (flags.accept) await accept(write, firstOperation(write, agents.get(write.agentId)));
+    if (flags.accept) await accept(write, start);
     else reject(write);
   } catch (error) {
     if (!(error instanceof Conflict)) throw error;
@@ -59,9 +62,4 @@ export async function review(args: string[]): Promise<number> {
   }
   process.stdout.write(`${flags.accept ? 'Merged' : 'Dropped'} the write to ${oneLine(shortPath(write.path))}.\n`);
   return 0;
-}
-
-function firstOperation({ keptAt }: Write, agent: Agent | undefined): string | undefined {
-  return agent?.events.filter((event) => event.type === 'memory.write_ignored').find((event) => event.keptAt === keptAt)
-    ?.operation;
 }

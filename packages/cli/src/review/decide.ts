@@ -8,20 +8,23 @@ import { textOf, type Write } from './writes.js';
 
 export class Conflict extends Error {}
 
-const REPLACES_FILE = /^(?:writeFile|copy|cp|rename|replace|move)/;
-
-export async function accept(write: Write, operation = ''): Promise<void> {
+/** `start` is when the subagent started. */
+export async function accept(write: Write, start: number): Promise<void> {
   const byHand = `Take what you need from ${shortPath(write.keptAt)}, then run --reject ${write.id}.`;
   const file = shortPath(write.path);
   const kept = textOf(write.kept);
   if (write.isVirtual) throw new Error(`${file} is a framework's own file, and not on disk. ${byHand}`);
-  if (kept === undefined) throw new Error(`What was written to ${file} is not text. ${byHand}`);
+  if (!write.isCanonical) throw new Error(`${file} is not canonical memory. ${byHand}`);
+  const original = write.base ? textOf(write.base) : '';
+  if (kept === undefined || original === undefined) throw new Error(`The write to ${file} is not text. ${byHand}`);
+  // The base is the file at the first write. The subagent may have read it earlier, and so lack a commit.
+  if (write.base && !kept.startsWith(original) && Math.floor(fs.statSync(write.baseAt).mtimeMs) > start) {
+    throw new Conflict(`${file} changed while the subagent ran, and its write may undo that. ${byHand}`);
+  }
 
   const mergeInto = (today: string, base: string): string | undefined => {
-    // With no record of where the subagent started, only a copy that holds all of today's text is safe.
+    // With no base, only a copy that holds all of today's text is safe.
     if (!write.base) return kept.startsWith(today) ? kept : undefined;
-    // Two versions of a new file are no appends.
-    if (base === '' && today !== '' && REPLACES_FILE.test(operation)) return today === kept ? today : undefined;
     return merge(today, base, kept);
   };
   // The base is locked as well, so two accepts at once make the change once.

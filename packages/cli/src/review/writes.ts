@@ -10,30 +10,29 @@ export interface Write {
   agentId: string;
   path: string;
   isVirtual: boolean;
+  /** False for a virtual file too. The config may have changed since the write. */
+  isCanonical: boolean;
   keptAt: string;
   kept: Buffer;
   /** Holds what the subagent started from, and after a decision what was decided on. */
   baseAt: string;
-  /** Absent for a virtual file, and for a copy that 0.1.0 kept. */
+  /** Absent for a new or a virtual file, and for a copy that 0.1.0 kept. */
   base: Buffer | undefined;
   time: Date;
 }
 
-const SUBAGENT_ID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
-
-/** The ids of the subagents that have a folder. */
-export function subagentFolders({ tempRoot }: Policy): string[] {
-  return entriesOf(tempRoot).flatMap((entry) =>
-    entry.isDirectory() && SUBAGENT_ID.test(entry.name) ? entry.name : [],
-  );
+/** Subagents' folders are named by their ids. Under `memory.strict`, the orchestrator's holds writes too. */
+export function tempFolders({ tempRoot }: Policy): string[] {
+  return entriesOf(tempRoot).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
 }
 
 /** Oldest first. */
 export function waitingWrites(policy: Policy): Write[] {
   const { isCanonical } = createCanonicalMatcher(policy);
-  return subagentFolders(policy)
+  return tempFolders(policy)
     .flatMap((agentId) => keptBy(policy, agentId))
-    .filter((write) => (write.isVirtual || isCanonical(write.path)) && !isDecided(write))
+    .map((write) => ({ ...write, isCanonical: !write.isVirtual && isCanonical(write.path) }))
+    .filter((write) => !isDecided(write))
     .sort((a, b) => a.time.getTime() - b.time.getTime());
 }
 
@@ -51,15 +50,16 @@ function isDecided({ base, kept }: Write): boolean {
   return base !== undefined && (base.equals(kept) || (textOf(base) ?? base) === textOf(kept));
 }
 
-function keptBy(policy: Policy, agentId: string): Write[] {
+function keptBy(policy: Policy, agentId: string): Omit<Write, 'isCanonical'>[] {
   const folder = path.join(policy.tempRoot, agentId, KEPT_FOLDER);
   return filesIn(folder).flatMap((keptAt) => {
     const relative = path.relative(folder, keptAt);
     const target = targetOf(policy, relative);
     if (!target) return [];
-    const id = createHash('sha256').update(`${agentId}/${relative}`).digest('hex').slice(0, 10);
     const baseAt = basePath(path.dirname(folder), keptAt);
     const [kept, base] = [fs.readFileSync(keptAt), readIfThere(baseAt)];
+    // The subagent may still be writing. An id that changes with the copy accepts only what was shown.
+    const id = createHash('sha256').update(`${agentId}/${relative}\0`).update(kept).digest('hex').slice(0, 10);
     return { id, agentId, ...target, keptAt, kept, baseAt, base, time: fs.statSync(keptAt).mtime };
   });
 }
@@ -69,10 +69,8 @@ function targetOf(policy: Policy, relative: string): Pick<Write, 'path' | 'isVir
   if (first === BASE_FOLDER) return undefined;
   if (first === VIRTUAL_FOLDER) return { path: `/${rest.join('/')}`, isVirtual: true };
   const index = Number(/^\.also-(\d+)$/.exec(first)?.[1] ?? 0);
-  const root = memoryRoots(policy)[index]?.root;
-  return root === undefined
-    ? undefined
-    : { path: path.join(root, ...(index > 0 ? rest : [relative])), isVirtual: false };
+  const root = index > 0 ? memoryRoots(policy)[index]?.root : undefined;
+  return { path: root ? path.join(root, ...rest) : path.join(policy.memoryRoot, relative), isVirtual: false };
 }
 
 /** Follows no link. */

@@ -39,19 +39,19 @@ def _locate(find: Callable[[str], str | None], path: Any, dir_fd: int | None = N
     return None if file is None else find(file)
 
 
-def _content(path: Any, operation: str, dir_fd: int | None = None) -> Any:
+def _content(path: Any, operation: str, dir_fd: int | None = None, appends: bool = False) -> Any:
     """The path that a write should go to. A descriptor cannot be swapped, so the audit hook judges it."""
     file = None if isinstance(path, int) else _locate(memory_behind, path, dir_fd)
-    return path if file is None or os.path.isdir(file) else keep(file, operation)
+    return path if file is None or os.path.isdir(file) else keep(file, operation, appends)
 
 
 def _open(original: Original, file: Any, mode: Any = "r", *args: Any, **options: Any) -> Any:
     writes = isinstance(mode, str) and mode.strip("rbt")
-    return original(_content(file, "open") if writes else file, mode, *args, **options)
+    return original(_content(file, "open", appends="a" in mode) if writes else file, mode, *args, **options)
 
 
 def _open_descriptor(original: Original, path: Any, flags: int, *args: Any, **options: Any) -> Any:
-    target = _content(path, "open", options.get("dir_fd")) if flags & WRITE_FLAGS else path
+    target = _content(path, "open", options.get("dir_fd"), bool(flags & os.O_APPEND)) if flags & WRITE_FLAGS else path
     return original(target, flags, *args, **options)
 
 

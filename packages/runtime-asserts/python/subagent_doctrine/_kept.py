@@ -38,13 +38,13 @@ def ignore(file: str, operation: str, exists: bool | None = None) -> None:
     emit(own_scope(), "memory.write_ignored", heard=False, path=file, operation=operation)
 
 
-def keep(file: str, operation: str) -> str:
+def keep(file: str, operation: str, appends: bool = False) -> str:
     """Reports a write, and returns the private copy that it should go to."""
     copy = kept_path(file)
     try:
         os.makedirs(os.path.dirname(copy), exist_ok=True)
         if not os.path.lexists(copy):
-            _save_base(file, copy)
+            _save_base(file, copy, appends)
         if _beliefs.get(file) is False:
             if os.path.isfile(copy):
                 os.truncate(copy, 0)
@@ -59,14 +59,18 @@ def keep(file: str, operation: str) -> str:
     return copy
 
 
-def _save_base(file: str, copy: str) -> None:
-    """A merge needs to know what the subagent started from."""
-    import hashlib  # Slow to load.
+def _save_base(file: str, copy: str, appends: bool) -> None:
+    """A merge needs the original, and its age. A file that the subagent makes has none, unless it appends to it."""
+    import hashlib  # Both are slow to load.
+    import shutil
 
     name = hashlib.sha256(os.fsencode(os.path.relpath(copy, kept_folder()))).hexdigest()
     base = os.path.join(kept_folder(), ".base", name)
     os.makedirs(os.path.dirname(base), exist_ok=True)
-    copy_file(file if os.path.isfile(file) else os.devnull, base)
+    if os.path.isfile(file):
+        shutil.copy2(file, base)
+    elif appends:
+        copy_file(os.devnull, base)
 
 
 def copy_file(source: str, target: str) -> None:

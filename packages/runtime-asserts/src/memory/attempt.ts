@@ -12,7 +12,7 @@ import { lstat } from './paths.js';
 /** Thrown before anything has been diverted, when the call is to go ahead because "enforce" is off. */
 export class Tolerated extends Error {}
 
-type Start = 'from the original' | 'empty';
+type Start = 'from the original' | 'at its end' | 'empty';
 
 /** One `fs` call by code that may not write memory. Every `file` here is a canonical path. */
 export class Attempt {
@@ -96,22 +96,25 @@ export class Attempt {
   }
 
   private prepareCopy(file: string, keptAt: string, start: Start): void {
-    if (!lstat(keptAt)) this.saveBase(file, keptAt);
+    if (!lstat(keptAt)) this.saveBase(file, keptAt, start);
     if (this.isRemoved(file)) {
       if (!lstat(keptAt)?.isDirectory()) fs.rmSync(keptAt, { force: true });
-    } else if (start === 'from the original' && !lstat(keptAt)) {
+    } else if (start !== 'empty' && !lstat(keptAt)) {
       const original = fs.statSync(file, { throwIfNoEntry: false });
       if (original?.isDirectory()) fs.mkdirSync(keptAt);
       else if (original?.isFile()) fs.copyFileSync(file, keptAt, fs.constants.COPYFILE_FICLONE);
     }
   }
 
-  /** A merge needs to know what the subagent started from. */
-  private saveBase(file: string, keptAt: string): void {
+  /** A merge needs the original, and its age. A file that the subagent makes has none, unless it appends to it. */
+  private saveBase(file: string, keptAt: string, start: Start): void {
     const base = basePath(this.scope.tempDir, keptAt);
     fs.mkdirSync(path.dirname(base), { recursive: true });
-    const original = fs.existsSync(file) && fs.statSync(file).isFile() ? fs.readFileSync(file) : '';
-    fs.writeFileSync(base, original);
+    const original = fs.existsSync(file) ? fs.statSync(file) : undefined;
+    if (original?.isFile()) {
+      fs.copyFileSync(file, base, fs.constants.COPYFILE_FICLONE);
+      fs.utimesSync(base, original.atime, original.mtimeMs / 1000);
+    } else if (start === 'at its end') fs.writeFileSync(base, '');
   }
 
   private describe(file: string): IgnoredWrite {

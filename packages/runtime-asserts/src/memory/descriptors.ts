@@ -26,11 +26,16 @@ export function fstat(descriptor: number): fs.Stats | undefined {
   }
 }
 
+export function isAppendFlag(flag: unknown): boolean {
+  return typeof flag === 'number'
+    ? (flag & fs.constants.O_APPEND) !== 0
+    : typeof flag === 'string' && flag.includes('a');
+}
+
 export function noteDiverted(opened: unknown, file: string, flag: unknown): void {
   const descriptor = descriptorOf(opened);
   if (descriptor === undefined) return;
-  const appends = typeof flag === 'number' ? (flag & fs.constants.O_APPEND) !== 0 : String(flag).includes('a');
-  diverted.set(descriptor, { file, appends, inode: fs.fstatSync(descriptor).ino });
+  diverted.set(descriptor, { file, appends: isAppendFlag(flag), inode: fs.fstatSync(descriptor).ino });
 }
 
 /** For a descriptor that has been closed. */

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { unguarded } from '../core/bypass.js';
 import type { Attempt } from './attempt.js';
-import { appendInstead, descriptorOf, noteDiverted } from './descriptors.js';
+import { appendInstead, descriptorOf, isAppendFlag, noteDiverted } from './descriptors.js';
 import type { FsFunction } from './functions.js';
 import { isInside, memoryAt, memoryAtOrUnder, memoryBehind, memoryOpenAs, wouldHoldMemory } from './locate.js';
 import { entryOf, listFolder, lstat, pathText } from './paths.js';
@@ -32,7 +32,8 @@ function locate(target: unknown, byPath: (file: string) => string | undefined): 
 const writeContent: Divert = (args, attempt) => {
   const file = locate(args[0], memoryBehind);
   if (file === undefined) return;
-  const copy = attempt.keep(file);
+  const flag = (args[2] as { flag?: unknown } | null | undefined)?.flag ?? (attempt.operation === 'appendFile' && 'a');
+  const copy = attempt.keep(file, isAppendFlag(flag) ? 'at its end' : 'from the original');
   if (descriptorOf(args[0]) === undefined) args[0] = copy;
   else attempt.afterwards.push(appendInstead(attempt.operation, args, copy));
 };
@@ -40,7 +41,7 @@ const writeContent: Divert = (args, attempt) => {
 const open: Divert = (args, attempt) => {
   const file = locate(args[0], memoryBehind);
   if (file === undefined) return;
-  args[0] = attempt.keep(file);
+  args[0] = attempt.keep(file, isAppendFlag(args[1]) ? 'at its end' : 'from the original');
   attempt.afterwards.unshift((opened) => noteDiverted(opened, file, args[1]));
 };
 
