@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { LOG, logLine, openProject } from './operator.js';
 
 test('removes only the folders of subagents that ended long enough ago', async () => {
@@ -25,6 +25,18 @@ test('removes only the folders of subagents that ended long enough ago', async (
   await cli(['clean', '--older-than', '0s']);
   expect(list()).toEqual(before.filter((name) => name !== old && name !== fresh));
   expect(read('lessons/a.md')).toBe('Measure twice.\n');
+});
+
+test.runIf(process.platform === 'linux')('keeps the folder of a process that outlives its orchestrator', async () => {
+  const project = openProject();
+  const pid = await project.play(({ subagentEnv }) => {
+    const options = { env: subagentEnv(), detached: true, stdio: 'ignore' };
+    const child = process.getBuiltinModule('child_process').spawn('sleep', ['60'], options);
+    child.unref();
+    return child.pid;
+  });
+  onTestFinished(() => process.kill(pid));
+  expect((await project.cli(['clean', '--older-than', '0s'])).stdout).toBe('Removed 0 folders. Kept 1 running.\n');
 });
 
 test.each(['7', '1w', '-1d'])('--older-than=%s is refused', async (age) => {

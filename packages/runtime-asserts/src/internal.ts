@@ -6,6 +6,7 @@ import type { EventFacts, SubagentResult } from './core/types.js';
 
 export * from './hooks.js';
 export * from './memory/kept.js';
+export { processesMarked } from './process/tree.js';
 export type { EventFacts };
 
 /** Publishes an event about a subagent that a framework runs, to the `onEvent` listeners and to its project's log. */

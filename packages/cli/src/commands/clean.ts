@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { processesMarked } from '@subagent-doctrine/runtime-asserts/internal';
 import { HELP, parseFlags } from '../flags.js';
 import { groupBy } from '../group-by.js';
 import { assertOrchestrator, projectPolicy, shortPath } from '../log/project.js';
@@ -42,13 +43,16 @@ export function clean(args: string[]): number {
   log.noteSkipped();
   const ids = tempFolders(policy).filter((name) => SUBAGENT_ID.test(name));
   const waiting = new Set(waitingWrites(policy).map(({ agentId }) => agentId));
+  // A detached process outlives its orchestrator, and a daemon its subagent.
+  const inUse = new Set<string>();
+  processesMarked(ids, inUse);
 
   function reasonToKeep(id: string): string | undefined {
     const agent = agents.get(id);
     if (waiting.has(id)) return 'with a write to review';
     // It may be running.
     if (!agent) return 'not in the log';
-    if (statusOf(agent) === 'running') return 'running';
+    if (statusOf(agent) === 'running' || inUse.has(id)) return 'running';
     const ended = agent.end?.time ?? Math.max(agent.start, fs.statSync(path.join(policy.tempRoot, id)).mtimeMs);
     return ended > latest ? `newer than ${flags['older-than']}` : undefined;
   }

@@ -46,9 +46,9 @@ export function processesMarked(marks: string[], found = new Set<string>()): num
   return listedInProc().flatMap((pid) => {
     const variables = readInProc(pid, 'environ')?.split('\0');
     const handoff = variables?.find((variable) => variable.startsWith(`${HANDOFF_VARIABLE}=`));
-    const mark = handoff && marks.find((each) => handoff.includes(`"${each}"`));
-    if (mark) found.add(mark);
-    return mark ? Number(pid) : [];
+    const held = handoff ? marks.filter((each) => handoff.includes(`"${each}"`)) : [];
+    for (const mark of held) found.add(mark);
+    return held.length > 0 ? Number(pid) : [];
   });
 }
 
