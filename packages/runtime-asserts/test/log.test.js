@@ -34,12 +34,31 @@ test('a commit names its files', async () => {
   ]);
 });
 
+test("holds no secret from an error's code", async () => {
+  const project = makeProject();
+  const fail = ({ runSubagent }) => runSubagent({ task: 'Work' }, () => Promise.reject({ code: process.env.API_KEY }));
+  await project.play(fail, { env: { API_KEY: 'a1B2c3D4e5F6g7H8i9J0' } });
+  expect(logOf(project)[1].code).toBe('(withheld: it holds a credential)');
+});
+
+test('goes on in a new file when the old one is removed', async () => {
+  const project = makeProject();
+  const main = async ({ asSubagent, fs }, log) => {
+    await asSubagent(async () => {
+      fs.rmSync(log);
+      await new Promise((resolve) => setTimeout(resolve, 50));
+    });
+  };
+  await project.play(main, { args: [LOG] });
+  expect(logOf(project).map(({ type }) => type)).toEqual(['subagent.finished']);
+});
+
 test('is rotated', async () => {
   const project = makeProject({ files: { [LOG]: '' } });
   fs.truncateSync(`${project.root}/${LOG}`, 32 * 1024 * 1024);
   await project.play(work);
-  expect(logOf(project).map(({ type }) => type)).toEqual(['subagent.finished']);
-  expect(project.read('_infra/temp/events.1.jsonl').slice(-400)).toContain('subagent.spawned');
+  expect(logOf(project).map(({ type }) => type)).toEqual(['subagent.spawned', 'subagent.finished']);
+  expect(fs.statSync(`${project.root}/_infra/temp/events.1.jsonl`).size).toBe(32 * 1024 * 1024);
 });
 
 test('is not written when "log" is false', async () => {

@@ -1,5 +1,6 @@
 // What happens at the start and at the end of every subagent, whichever way it runs.
 import { emit } from './events.js';
+import { withoutSecret } from './leaks.js';
 import { leavePlace, takePlace } from './limits.js';
 import type { Scope } from './scope.js';
 import type { Outcome, SettledResult } from './types.js';
@@ -37,7 +38,11 @@ export function finish<T>(scope: Scope, outcome: Outcome<T>): SettledResult<T> {
   const ignoredWrites = [...(scope.ignoredWrites?.values() ?? [])];
   scope.ignoredWrites = undefined;
   const code = outcome.error?.code;
-  emit(scope, { type: 'subagent.finished', status: outcome.status, ...(code !== undefined && { code }) });
+  emit(scope, {
+    type: 'subagent.finished',
+    status: outcome.status,
+    ...(code !== undefined && { code: withoutSecret(code) }),
+  });
   leavePlace(scope);
   return {
     id: scope.id ?? '',
