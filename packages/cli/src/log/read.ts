@@ -40,16 +40,17 @@ export class LogReader {
   /** The events that have come since the last call. */
   *read(): Generator<DoctrineEvent> {
     const gone = new Set(this.places.keys());
-    for (const file of logFiles(this.policy).filter(isFile)) {
-      const descriptor = fs.openSync(file, 'r');
-      try {
+    // The current file is opened first, so a rotation in between cannot hide it.
+    const descriptors = logFiles(this.policy).reverse().flatMap(openIfThere).reverse();
+    try {
+      for (const descriptor of descriptors) {
         const { ino, size } = fs.fstatSync(descriptor);
         gone.delete(ino);
         if (size < (this.places.get(ino)?.offset ?? 0)) this.places.delete(ino);
         yield* this.readOn(descriptor, ino);
-      } finally {
-        fs.closeSync(descriptor);
       }
+    } finally {
+      for (const descriptor of descriptors) fs.closeSync(descriptor);
     }
     for (const inode of gone) this.places.delete(inode);
   }
@@ -86,20 +87,29 @@ export class LogReader {
 }
 
 function isFile(file: string): boolean {
-  return fs.existsSync(file) && fs.statSync(file).isFile();
+  return fs.existsSync(file) && fs.statSync(file, { throwIfNoEntry: false })?.isFile() === true;
+}
+
+function openIfThere(file: string): number[] {
+  try {
+    return isFile(file) ? [fs.openSync(file, 'r')] : [];
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return [];
+    throw error;
+  }
 }
 
 function parseEvent(line: string): DoctrineEvent | undefined {
   if (!line.endsWith('}')) return undefined;
   try {
     const fields = JSON.parse(line) as Record<string, unknown>;
-    const { version, type, time, subagent_depth: depth, paths = [] } = fields;
+    const { version, type, time, subagent_depth: depth, pid = 0, paths = [] } = fields;
     const isEvent =
       version === 1 &&
       typeof type === 'string' &&
       typeof time === 'string' &&
       !Number.isNaN(Date.parse(time)) &&
-      Number.isInteger(depth) &&
+      [depth, pid].every(Number.isInteger) &&
       TEXT_FIELDS.every((name) => typeof (fields[name] ?? '') === 'string') &&
       Array.isArray(paths) &&
       paths.every((each) => typeof each === 'string');

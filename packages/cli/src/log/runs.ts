@@ -72,7 +72,7 @@ export class Runs {
 }
 
 export function statusOf({ end, pid }: Agent): Status {
-  return end?.status ?? (typeof pid === 'number' && isDead(pid) ? 'lost' : 'running');
+  return end?.status ?? (pid !== undefined && isDead(pid) ? 'lost' : 'running');
 }
 
 function isDead(pid: number): boolean {
