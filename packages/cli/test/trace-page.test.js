@@ -40,6 +40,8 @@ test.skipIf(!executablePath)(
     expect(part.width / whole.width).toBeCloseTo(0.25, 1);
     expect(await page.locator('b').allInnerTexts()).toEqual([NAME, 'b']);
     expect(await page.locator('.violation b').allInnerTexts()).toEqual(['b']);
+    await page.locator('tbody tr').first().click();
+    expect(await page.locator('aside h2').innerText()).toBe(NAME);
     expect(complaints).toEqual([]);
   },
 );

@@ -18,6 +18,8 @@ export interface Row {
   start: number;
   /** Unknown for a lost subagent. */
   end?: number;
+  /** What the row has no room for. */
+  facts: Record<string, string | number | undefined>;
 }
 
 /** Far beyond any `depth.limit`. A made-up log could nest until the stack overflows. */
@@ -39,7 +41,7 @@ export function rowsOf(run: Run, now = Date.now()): Row[] {
       ...(children.get(id) ?? []).map((agent) => ({ row: agentRow(agent, now), agent })),
     ];
     // Times are whole milliseconds. Within one, a commit follows the subagents and anything else leads to them.
-    const rank = ({ row }: (typeof items)[number]) => row.start + (row.title.startsWith('committed') ? 0.5 : 0);
+    const rank = ({ row }: (typeof items)[number]) => row.start + (row.facts.type === 'memory.committed' ? 0.5 : 0);
     for (const [index, { row, agent }] of items.sort((a, b) => rank(a) - rank(b)).entries()) {
       const isLast = index === items.length - 1;
       rows.push({ ...row, branch: indent + (isLast ? '└─ ' : '├─ ') });
@@ -69,16 +71,18 @@ export function describeDuration(ms: number): string {
 }
 
 function agentRow(agent: Agent, now: number): Omit<Row, 'branch'> {
-  const { id, name, depth, route, start, end } = agent;
+  const { id, name, depth, route, pid, start, end } = agent;
   const status = statusOf(agent);
   return {
     title: name ?? id.slice(-8),
     remark: `level ${depth}${route ? `, ${route}` : ''}`,
     status,
-    code: end?.code,
+    // The code of a time-out or an abort only repeats the status.
+    code: status === 'failed' ? end?.code : undefined,
     isTrouble: status !== 'ok' && status !== 'running',
     start,
     end: status === 'running' ? now : end?.time,
+    facts: { ended: end && new Date(end.time).toISOString(), id, pid },
   };
 }
 
@@ -89,6 +93,7 @@ function eventRows(events: DoctrineEvent[]): Omit<Row, 'branch'>[] {
     remark: others.length > 0 ? `${others.length + 1} times` : '',
     isTrouble: !['fanout.announced', 'memory.committed', 'context.withheld'].includes(first.type),
     start: Date.parse(first.time),
+    facts: { type: first.type, keptAt: 'keptAt' in first ? first.keptAt : undefined, pid: first.pid },
   }));
 }
 

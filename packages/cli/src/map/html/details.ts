@@ -1,9 +1,9 @@
 import { displayPath, type Bound, type ChainStep, type Place, type RatedFinding } from '@subagent-doctrine/analyzer';
 import { createExcerpter, type Excerpter } from '../../excerpt.js';
+import { markup, type Markup } from '../../html/markup.js';
 import type { Report } from '../../inspect-paths.js';
 import { describeBound, describeCall, someNames } from '../labels.js';
 import type { Branch, Node } from '../tree.js';
-import { markup, type Markup } from './markup.js';
 
 const BOUND_MEANINGS: Record<Bound, string> = {
   level: 'It is told its level, or a test of the level stands before each spawn that it reaches.',

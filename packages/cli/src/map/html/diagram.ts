@@ -1,8 +1,8 @@
 // The tree as nested lists. The style sheet lays them out from left to right and draws the lines.
 import path from 'node:path';
+import { markup, type Markup } from '../../html/markup.js';
 import { describeBound, describeKind, fewOf, someNames } from '../labels.js';
 import { nodesOf, type Branch, type Node } from '../tree.js';
-import { markup, type Markup } from './markup.js';
 
 /** `idOf` names the panel that a click opens. */
 export function diagram(root: Node, idOf: (item: Node | Branch) => string): Markup {

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Place } from '@subagent-doctrine/analyzer';
+import { markup, type Markup } from '../../html/markup.js';
+import { renderPage } from '../../html/page.js';
 import type { Report } from '../../inspect-paths.js';
 import { count } from '../../words.js';
 import { byCause, particularsOf } from '../causes.js';
@@ -10,15 +10,11 @@ import { describeCall, describeTotals, OTHER_CALLS, otherCalls } from '../labels
 import { buildTree, nodesOf } from '../tree.js';
 import { Details } from './details.js';
 import { diagram } from './diagram.js';
-import { markup, Markup } from './markup.js';
 
-/** One page that loads nothing, and whose policy lets only its own script and style run. */
 export function render(report: Report): string {
   const { cwd, files, findings, spawns, unresolved, errors } = report;
   const tree = foldToFit(buildTree(report));
   const details = new Details(report);
-  const style = asset('page.css', 'map.css');
-  const script = asset('page.js');
 
   const panels = new Map<object, Markup>();
   for (const node of nodesOf(tree)) {
@@ -45,18 +41,7 @@ export function render(report: Report): string {
     ),
   );
 
-  return markup`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
-  content="default-src 'none'; style-src '${hashOf(style)}'; script-src '${hashOf(script)}'">
-<title>${path.basename(cwd)}: subagent map</title>
-<style>${style}</style>
-</head>
-<body>
-<main>
+  const main = markup`
   <h1>${path.basename(cwd)}</h1>
   <p class="quiet">${count(files.length, 'file')}, ${describeTotals(report)},
     <b class="${findings.length > 0 && 'violation'}">${count(findings.length, 'finding')}</b></p>
@@ -65,16 +50,14 @@ export function render(report: Report): string {
   ${diagram(tree, idOf)}
   ${section('Findings', findingRows)}
   ${causes.length > 0 && markup`<h2>Unresolved</h2>${causes}`}
-  ${callRows.length > 0 && markup`<h2>${OTHER_CALLS}</h2>${folded('They make a spawn or a write, or hand its arguments on.', callRows)}`}
-</main>
-<aside aria-live="polite">
-  <p class="quiet">Select an agent, a tool or a finding to see its chain and its code. Red marks a violation.</p>
-</aside>
-${[...panels].map(([item, content]) => markup`<template id="${idOf(item)}">${content}</template>\n`)}
-<script type="module">${script}</script>
-</body>
-</html>
-`.source;
+  ${callRows.length > 0 && markup`<h2>${OTHER_CALLS}</h2>${folded('They make a spawn or a write, or hand its arguments on.', callRows)}`}`;
+  return renderPage({
+    title: `${path.basename(cwd)}: subagent map`,
+    stylesheet: 'map.css',
+    main,
+    hint: 'Select an agent, a tool or a finding to see its chain and its code. Red marks a violation.',
+    panels: [...panels].map(([item, content]) => [idOf(item), content]),
+  });
 }
 
 function folded(title: string, rows: Markup[]): Markup {
@@ -83,14 +66,4 @@ function folded(title: string, rows: Markup[]): Markup {
 
 function section(title: string, rows: Markup[]): Markup | false {
   return rows.length > 0 && markup`<h2>${title}</h2><ul class="rows">${rows}</ul>`;
-}
-
-/** A browser hashes the text after it has turned CRLF into LF. */
-function asset(...names: string[]): Markup {
-  const texts = names.map((name) => fs.readFileSync(new URL(`../../../assets/${name}`, import.meta.url), 'utf8'));
-  return new Markup(texts.join('').replaceAll('\r', ''));
-}
-
-function hashOf({ source }: Markup): string {
-  return `sha256-${createHash('sha256').update(source).digest('base64')}`;
 }

@@ -1,4 +1,4 @@
-import { printable } from '../../terminal/output.js';
+import { printable } from '../terminal/output.js';
 
 /** Markup that is safe to place in a page. A plain string never is. */
 export class Markup {
