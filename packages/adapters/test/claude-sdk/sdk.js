@@ -288,6 +288,17 @@ for (const [route, { wrap, events }] of Object.entries(ROUTES)) {
 }
 
 describe('the plugin and the claude command', () => {
+  it("the log names Claude Code's process, by which a lost subagent is known", async () => {
+    const run = await play(ROUTES.plugin.wrap, () => ({
+      wednesday: [[bash('echo $PPID > pid.txt')], [agent('scout')]],
+    }));
+    const pid = Number(run.read('pid.txt'));
+    assert.deepEqual(
+      loggedEvents(run.cwd).map((event) => event.pid),
+      [pid, pid],
+    );
+  });
+
   const claude = (home, ...args) => execFileSync(CLAUDE, args, { cwd: home, env: environment(home), encoding: 'utf8' });
 
   it('validates', () => {
