@@ -41,12 +41,11 @@ describe.each(Object.keys(ROUTES))('through the %s', (route) => {
     expect(await admits('late')).toBe(true);
   });
 
-  it('only Wednesday decides on an ignored write', async () => {
+  it('only Wednesday decides on an ignored write, and cleans up', async () => {
     const { call } = openSession(route);
-    const run = async (agent, flags) =>
-      (await call(agent, 'Bash', { command: `npx subagent-doctrine review ${flags}` })).denied;
-    expect(await run('scout', '--accept=1a')).toMatch(/^MEMORY_WRITE/);
-    expect([await run('scout', ''), await run(WEDNESDAY, '--accept 1a')]).toEqual([undefined, undefined]);
+    const run = async (agent, args) => (await call(agent, 'Bash', { command: `npx subagent-doctrine ${args}` })).denied;
+    for (const args of ['review --accept=1a', 'clean']) expect(await run('scout', args)).toMatch(/^MEMORY_WRITE/);
+    expect([await run('scout', 'review'), await run(WEDNESDAY, 'review --accept 1a')]).toEqual([undefined, undefined]);
   });
 
   it('a killed agent is reported as aborted, and a killed command is not', async () => {

@@ -25,9 +25,9 @@ export async function checkCommand(situation: Situation): Promise<Verdict> {
   const { writes, commands, gap } = follow(situation);
   await checkWrites(situation, writes);
   if (gap) await checkWrites(situation, mentions(situation), ` The command counts as a write because ${gap.reason}.`);
-  if (commands.some(decidesReview)) {
+  if (commands.some(isOrchestratorsCommand)) {
     const reason =
-      'MEMORY_WRITE: only the orchestrator accepts or rejects a write. Say in your response what you advise.';
+      'MEMORY_WRITE: only the orchestrator accepts or rejects a write, or cleans up. Say in your response what you advise.';
     refuse(situation, await identify(call, session), { code: 'MEMORY_WRITE', reason });
   }
   const childLevel = await claimSpawns(situation, commands);
@@ -69,9 +69,10 @@ function follow({ call, host }: Situation): Effects {
 const commandWrites = (situation: Situation): Write[] => follow(situation).writes;
 
 /** The command checks the level itself, but a subagent's shell does not always have one. */
-function decidesReview({ words }: Command): boolean {
+function isOrchestratorsCommand({ words }: Command): boolean {
   const start = words.findIndex((word) => /(?:^|[\\/])subagent-doctrine(?:\.js|@.*)?$/.test(word));
-  return start !== -1 && words[start + 1] === 'review' && words.some((word) => /^--(?:accept|reject)\b/.test(word));
+  const [name, ...flags] = start === -1 ? [] : words.slice(start + 1);
+  return name === 'clean' || (name === 'review' && flags.some((flag) => /^--(?:accept|reject)\b/.test(flag)));
 }
 
 /** Where a script cannot be followed, any of its words could be a file that it writes. */
