@@ -1,4 +1,5 @@
-// What the runtime guard costs, beside unguarded Node in the same run. Usage: node bench/runtime.js [fs|lessons|start|memory]
+// What the runtime guard costs, beside unguarded Node in the same run.
+// Usage: node bench/runtime.js [fs|lessons|start|memory|log|trace]
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
@@ -9,6 +10,7 @@ import { fileURLToPath } from 'node:url';
 const require = createRequire(import.meta.url);
 const REGISTER = require.resolve('@subagent-doctrine/runtime-asserts/register');
 const RUNTIME = require.resolve('@subagent-doctrine/runtime-asserts');
+const CLI = fileURLToPath(new URL('../packages/cli/bin/subagent-doctrine.js', import.meta.url));
 const TEXT = 'x'.repeat(1024);
 const ROUNDS = 201;
 const CALLS = 40;
@@ -16,6 +18,8 @@ const LESSONS = 1000;
 const LESSON_ROUNDS = 21;
 const STARTS = 61;
 const SUBAGENTS = 100_000;
+const EVENTS = 100_000;
+const TRACES = 5;
 
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
 
@@ -159,6 +163,43 @@ async function measureMemory() {
   console.log(`one subagent in process: ${((milliseconds * 1000) / SUBAGENTS).toFixed(0)} µs`);
 }
 
+/** Here "plain" has "log": false. Both sides share one process, since two differ by more than the log costs. */
+async function measureLog() {
+  const { runSubagent } = require(RUNTIME);
+  const { config } = require(path.join(RUNTIME, '../bundle/runtime.js')).policy();
+  const batch = (log) => async () => {
+    config.log = log;
+    const before = process.cpuUsage();
+    for (let count = 0; count < CALLS; count++) await runSubagent({ task: 'Count', name: 'counter' }, () => count);
+    const { user, system } = process.cpuUsage(before);
+    return (user + system) / CALLS;
+  };
+  await compare('the log, for an empty subagent in process: CPU time', ROUNDS, 'µs', batch(false), batch(true));
+}
+
+/** Here "plain" has half of the events, so a cost that is linear gives at most 2x. */
+async function measureTrace() {
+  const { runSubagent } = require(RUNTIME);
+  for (let count = 0; count < EVENTS / 2; count++) await runSubagent({ task: 'Count', name: 'counter' }, () => count);
+  const log = '_infra/temp/events.jsonl';
+  const lines = fs.readFileSync(log, 'utf8').split('\n');
+  fs.mkdirSync(path.dirname(`half/${log}`), { recursive: true });
+  fs.writeFileSync(`half/${log}`, lines.slice(0, EVENTS / 2).join('\n'));
+  fs.writeFileSync('peak.cjs', "process.on('exit', () => console.error(process.resourceUsage().maxRSS / 1024));");
+
+  for (const format of ['text', 'json', 'html']) {
+    const args = ['--require', path.resolve('peak.cjs'), CLI, 'trace', '--format', format];
+    const peak = (cwd) => () => {
+      const { status, stderr } = spawnSync(process.execPath, args, { cwd, stdio: ['ignore', 'ignore', 'pipe'] });
+      if (status !== 0) throw new Error(String(stderr));
+      return Number(stderr);
+    };
+    const time = (cwd) => () => timed(peak(cwd));
+    await compare(`trace of ${EVENTS} events, ${format}: time`, TRACES, 'ms', time('half'), time('.'));
+    await compare(`trace of ${EVENTS} events, ${format}: peak memory`, TRACES, 'MiB', peak('half'), peak('.'));
+  }
+}
+
 function runInOwnProject(part) {
   const cwd = fs.mkdtempSync(path.join(os.tmpdir(), 'bench-'));
   for (const name of ['MEMORY.md', 'scratchpad.md', 'runtime_state.json']) fs.writeFileSync(path.join(cwd, name), TEXT);
@@ -168,7 +209,14 @@ function runInOwnProject(part) {
   if (status !== 0) process.exitCode = 1;
 }
 
-const PARTS = { fs: measureFs, lessons: measureLessons, start: measureStart, memory: measureMemory };
+const PARTS = {
+  fs: measureFs,
+  lessons: measureLessons,
+  start: measureStart,
+  memory: measureMemory,
+  log: measureLog,
+  trace: measureTrace,
+};
 const args = process.argv.slice(2);
 if (args[0] === '--here') {
   await PARTS[args[1]]();
@@ -177,6 +225,6 @@ if (args[0] === '--here') {
   console.log(`${''.padEnd(58)}   plain guarded`);
   (args.length > 0 ? args : Object.keys(PARTS)).forEach(runInOwnProject);
 } else {
-  console.error('Usage: node bench/runtime.js [fs|lessons|start|memory]');
+  console.error('Usage: node bench/runtime.js [fs|lessons|start|memory|log|trace]');
   process.exitCode = 2;
 }
