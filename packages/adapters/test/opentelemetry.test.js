@@ -1,34 +1,10 @@
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { makeProject } from '../../runtime-asserts/test/project.js';
 
-const inRepository = (name) => fileURLToPath(new URL(`../../../${name}`, import.meta.url));
-
-const SETUP = `
-  import { context, trace } from '@opentelemetry/api';
-  import { AsyncLocalStorageContextManager } from '@opentelemetry/context-async-hooks';
-  import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-base';
-  import { traceSubagents } from '@subagent-doctrine/adapters/opentelemetry';
-
-  const exporter = new InMemorySpanExporter();
-  context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
-  trace.setGlobalTracerProvider(new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }));
-  const stop = traceSubagents();
-
-  export async function spansOf(work) {
-    const value = await trace.getTracer('test').startActiveSpan('request', (span) => work().finally(() => span.end()));
-    stop();
-    const spans = exporter.getFinishedSpans();
-    const named = (id) => spans.find((span) => span.spanContext().spanId === id)?.name;
-    const describe = ({ name, parentSpanContext: parent, attributes, events, status }) =>
-      ({ name, parent: named(parent?.spanId), attributes, events, status });
-    return { spans: spans.map(describe), value, named };
-  }`;
+const SPANS = new URL('./spans.js', import.meta.url).href;
 
 test("spans nest across processes, under the caller's span", async () => {
-  const project = makeProject({
-    files: { node_modules: { symlink: inRepository('node_modules') }, 'setup.mjs': SETUP },
-  });
+  const project = makeProject({ files: { 'setup.mjs': `export * from ${JSON.stringify(SPANS)};` } });
   const { spans, traceParent } = await project.play(async ({ dispatchSubagent, nextDepth, node, path }) => {
     // The test runner would rewrite an import() in this function.
     const { spansOf } = await new Function('file', 'return import(file)')(path.resolve('setup.mjs'));
