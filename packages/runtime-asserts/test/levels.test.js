@@ -31,6 +31,8 @@ test.each(['runSubagent', 'withNextDepth'])(
         generator: [twice, iterate],
         'async generator': [later, iterate],
         'generator in a promise': [async () => later(), iterate],
+        'generator in a thenable': [() => ({ then: (ok) => ok(later()) }), iterate],
+        'generator in a promise of a subclass': [() => class extends Promise {}.resolve(later()), iterate],
         iterable: [() => Object.freeze({ [Symbol.asyncIterator]: later }), iterate],
         'Node stream': [node, iterate],
         'Node stream, by a listener': [node, listen],

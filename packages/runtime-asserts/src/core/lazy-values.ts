@@ -29,7 +29,14 @@ export function keepLevel<T>(value: T, frame: Frame): T {
   const inFrame = (original: Method, args: unknown[]) => runInFrame(frame, () => original(...args));
   const withCallbacks = (original: Method, args: unknown[]) => inFrame(original, args.map(atCallersLevel));
 
-  if (has('then')) replace(target, ['then', 'catch', 'finally'], withCallbacks);
+  if (has('then')) {
+    replace(target, ['catch', 'finally'], withCallbacks);
+    // What it resolves to can be lazy too, as the stream of a model's client is.
+    replace(target, ['then'], (original, [use, ...rest]) => {
+      const useKept = (result: unknown) => (use as Method)(keepLevel(result, frame));
+      return withCallbacks(original, [typeof use === 'function' ? useKept : use, ...rest]);
+    });
+  }
   if (has('next') && isIterable) {
     replace(target, STEPS, inFrame);
   } else if (has('_read') || has('_write')) {
