@@ -68,7 +68,8 @@ describe('withNextDepth', () => {
     const seen = await play(async ({ record, sleep, withNextDepth }) => {
       const events = record();
       const error = new Error('No.');
-      const same = [{}, [].values(), sleep(1)].map((value) => withNextDepth(() => value) === value);
+      const frozen = Object.freeze({ items: [], *[Symbol.iterator]() {} });
+      const same = [{}, [].values(), frozen, sleep(1)].map((value) => withNextDepth(() => value) === value);
       const fail = () => {
         throw error;
       };
@@ -93,7 +94,7 @@ describe('withNextDepth', () => {
           .join(' '),
       ];
     });
-    expect(seen).toEqual([Array(6).fill(true), 'failed failed failed failed ok ok ok']);
+    expect(seen).toEqual([Array(7).fill(true), 'failed failed failed failed ok ok ok ok']);
   });
 
   test('does not hide a rejection that nobody handles', async () => {

@@ -93,7 +93,9 @@ function atCallersLevel(argument: unknown): unknown {
 function isData(value: object): boolean {
   const isCollection =
     Array.isArray(value) || ArrayBuffer.isView(value) || value instanceof Map || value instanceof Set;
-  return isCollection || isPlainPromise(value);
+  // It can take no methods, and a stand-in would lack its fields.
+  const isFrozenCollection = !Object.isExtensible(value) && Symbol.iterator in value && !('next' in value);
+  return isCollection || isFrozenCollection || isPlainPromise(value);
 }
 
 function methodOf(object: object, name: PropertyKey): Method | undefined {
