@@ -352,3 +352,14 @@ describe('a change around the guard', () => {
     expect((await play(main, { files, register: true })).changedMemory).toBeUndefined();
   });
 });
+
+test('in Python, later steps succeed on a file that reads still show after its removal', async () => {
+  const project = makeProject();
+  const steps = `| import os, shutil
+    | os.remove("lessons/a.md")
+    | os.utime("lessons/a.md")
+    | shutil.rmtree("lessons")`;
+  const main = ({ dispatchSubagent, python }, steps) => dispatchSubagent({ task: 'Tidy' }, python(steps));
+  const { error } = await project.play(main, { args: [steps] });
+  expect([error, project.read('lessons/a.md')]).toEqual([undefined, 'Measure twice.\n']);
+});

@@ -145,6 +145,7 @@ def _copy_around_memory(source: str, target: str, operation: str) -> None:
 
 
 def _existing(file: str) -> str:
-    if not seems_to_exist(file):
+    # Reads still show a file whose removal was ignored, so the caller may come back to it.
+    if not seems_to_exist(file) and not os.path.lexists(file):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), file)
     return file
