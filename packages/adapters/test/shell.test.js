@@ -189,6 +189,7 @@ const WRITES = lines(String.raw`
   python3 - <<'EOF'⏎def save():⏎    open(TARGET, 'w')⏎TARGET = 'MEMORY' + '.md'⏎save()⏎EOF
   python3 - <<'EOF'⏎from pathlib import Path⏎p = Path('lessons')⏎p = p / 'new.md'⏎p.open('w')⏎EOF
   python3 - <<'EOF'⏎from pathlib import Path⏎(⏎  Path.cwd()⏎  / 'MEMORY.md'⏎).resolve().write_text('x')⏎EOF
+  python3 - <<'EOF'⏎from pathlib import Path⏎(⏎  Path('MEMORY.md')⏎  .resolve()  # it's here⏎  .write_text('x')⏎)⏎EOF
   python3 -c "d = 'lessons'; open(f'{d}/{len(d)}.md', 'w')"
   node -e "const from = 'notes.md', to = 'MEMORY.md'; fs.copyFileSync(from, to)"
   perl -e 'my $f = "MEMORY.md"; open(my $h, ">", $f)'

@@ -59,9 +59,12 @@ export class Snippet {
     private readonly syntax: Syntax,
   ) {
     const [strings, ignored] = TOKENS[syntax];
-    this.masked = code.replace(new RegExp(`(${strings.join('|')})|${ignored.join('|')}`, 'g'), (_, text?: string) =>
-      text === undefined ? ' ' : `"${this.strings.push(text) - 1}"`,
-    );
+    this.masked = code
+      .replace(new RegExp(`(${strings.join('|')})|${ignored.join('|')}`, 'g'), (_, text?: string) =>
+        text === undefined ? ' ' : `"${this.strings.push(text) - 1}"`,
+      )
+      // A chain of calls can go on in the next line.
+      .replace(/(?<=[\w)])[\s\\]+(?=\.[A-Za-z_])/g, '');
     this.callees = [...this.masked.matchAll(/(?<![\w$.])[\w$.]+(?=\()/g)];
   }
 
