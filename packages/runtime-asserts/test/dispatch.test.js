@@ -94,6 +94,14 @@ describe('no process is left behind', () => {
     await until(() => !fs.readdirSync(project.tmp).some((name) => name.startsWith('subagent-doctrine')));
   });
 
+  test.runIf(process.platform === 'linux')('when Wednesday is killed in her very first, blocking start', async () => {
+    const project = makeProject();
+    const main = ({ childProcess, subagentEnv }) =>
+      childProcess.execSync(`echo $$ > pid; kill -KILL ${process.pid}; exec sleep 60`, { env: subagentEnv() });
+    await expect(project.play(main)).rejects.toThrow('SIGKILL');
+    await expect.poll(() => isAlive(Number(project.read('pid'))), { timeout: 4000 }).toBe(false);
+  });
+
   test.runIf(process.platform === 'linux').each(['SIGKILL', 'exit'])(
     'when Wednesday ends by %s, except what was meant to stay',
     async (ending) => {

@@ -63,6 +63,17 @@ test.each(['runSubagent', 'withNextDepth'])(
   },
 );
 
+test('a generator can write to its temp folder', async () => {
+  const seen = await play(async ({ asSubagent, fs, read }) => {
+    const [file] = await asSubagent(function* ({ tempDir }) {
+      fs.writeFileSync(`${tempDir}/part.md`, 'Part.');
+      yield `${tempDir}/part.md`;
+    });
+    return read(file);
+  });
+  expect(seen).toBe('Part.');
+});
+
 describe('withNextDepth', () => {
   test('hands back the very value, promise or error, and publishes the end', async () => {
     const seen = await play(async ({ record, sleep, withNextDepth }) => {

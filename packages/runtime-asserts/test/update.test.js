@@ -70,6 +70,19 @@ test('a plain write that comes between is not lost', async () => {
   expect(project.read('MEMORY.md')).toBe(`${MEMORY}Plain. Updated.`);
 });
 
+test('a plain write that is still under way is not lost', async () => {
+  const project = makeProject();
+  const main = ({ fs, updateMemory }) => {
+    let writing;
+    return updateMemory('MEMORY.md', (text) => {
+      writing ??= fs.promises.appendFile('MEMORY.md', 'Plain.');
+      return `${text} Updated.`;
+    });
+  };
+  await project.play(main, { register: true });
+  expect(project.read('MEMORY.md')).toBe(`${MEMORY}Plain. Updated.`);
+});
+
 test('a full disk leaves the old text', async () => {
   const project = makeProject();
   const main = ({ updateMemory }) => updateMemory('MEMORY.md', () => 'x'.repeat(5000)).catch(({ code }) => code);

@@ -11,6 +11,11 @@ const NODE_STREAM_HOOKS = ['_read', '_write', '_writev', '_final', '_destroy'];
 
 const kept = new WeakSet<object>();
 
+/** Whether the value still has a subagent's work to do. */
+export function isLazy(value: unknown): boolean {
+  return kept.has(value as object);
+}
+
 /** Makes such a value do its work in `frame`, by methods of its own that hide the ones it has. */
 export function keepLevel<T>(value: T, frame: Frame): T {
   if (typeof value !== 'object' || value === null || isData(value) || kept.has(value)) return value;

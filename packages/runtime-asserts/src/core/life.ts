@@ -1,6 +1,7 @@
 // What happens at the start and at the end of every subagent, whichever way it runs.
 import { emit } from './events.js';
 import { withoutSecret } from './leaks.js';
+import { isLazy } from './lazy-values.js';
 import { leavePlace, takePlace } from './limits.js';
 import type { Scope } from './scope.js';
 import type { Outcome, SettledResult } from './types.js';
@@ -8,7 +9,7 @@ import type { Outcome, SettledResult } from './types.js';
 /** What the memory part does around each subagent, once the guard is installed. */
 export interface Keeper {
   begin(scope: Scope): void;
-  end(scope: Scope): { artifacts: string[]; changedMemory: string[] };
+  end(scope: Scope, goesOn: boolean): { artifacts: string[]; changedMemory: string[] };
 }
 
 const living = new Map<string | null, Scope>();
@@ -31,8 +32,9 @@ export function begin(scope: Scope): void {
 export function finish<T>(scope: Scope, outcome: Outcome<T>): SettledResult<T> {
   living.delete(scope.id);
   scope.processes?.settle();
-  const { artifacts = [], changedMemory = [] } = keeper?.().end(scope) ?? {};
   const hasResult = scope.ignoredWrites !== undefined;
+  const goesOn = hasResult && outcome.status === 'ok' && isLazy(outcome.value);
+  const { artifacts = [], changedMemory = [] } = keeper?.().end(scope, goesOn) ?? {};
   for (const path of changedMemory) emit(scope, { type: 'memory.changed', path }, hasResult);
 
   const ignoredWrites = [...(scope.ignoredWrites?.values() ?? [])];

@@ -18,9 +18,9 @@ export const keeper: Keeper = {
     }
     startWatching(scope);
   },
-  end: (scope) => ({
+  end: (scope, goesOn) => ({
     changedMemory: stopWatching(scope),
-    artifacts: removeIfEmpty(scope.tempDir) ? [] : filesIn(scope.tempDir, KEPT_FOLDER).sort(),
+    artifacts: !goesOn && removeIfEmpty(scope.tempDir) ? [] : filesIn(scope.tempDir, KEPT_FOLDER).sort(),
   }),
 };
 

@@ -13,7 +13,7 @@ import { errorCode } from '../core/violation.js';
 import { memoryBehind } from './locate.js';
 import { pathText, physical } from './paths.js';
 import { LOCK_SUFFIX } from './survey.js';
-import { excuseWrite } from './watch.js';
+import { excuseWrite, isBeingWritten } from './watch.js';
 
 type Change = (text: string) => string | Promise<string>;
 
@@ -80,6 +80,7 @@ async function update(file: string, change: Change): Promise<void> {
     if (typeof changed !== 'string') {
       throw new TypeError(`An update must return the new text of ${file}, not ${typeof changed}. Nothing was changed.`);
     }
+    while (isBeingWritten(file)) await sleep(1);
     if (asOwnWrite(file, () => replace(file, before, encodeLike(before, changed)))) return;
   }
   throw new Error(`${file} was written by other code during each of ${MAX_TRIES} tries, so it was not updated.`);

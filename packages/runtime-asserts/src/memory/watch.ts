@@ -31,6 +31,11 @@ export function isWatching(): boolean {
   return watchers.size > 0;
 }
 
+/** Such a write may have opened the file already, and would go to the old one if it were replaced now. */
+export function isBeingWritten(file: string): boolean {
+  return [...ownWrites].some((write) => physical(write.file) === file);
+}
+
 export function startWatching(scope: Scope): void {
   // Any other process would take the orchestrator's writes for changes.
   if (!isOrchestrator(processFrame().scope)) return;

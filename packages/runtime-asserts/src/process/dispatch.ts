@@ -7,6 +7,7 @@ import { findBubblewrap } from './confine.js';
 import { childEnvironment, intendedChild } from './environment.js';
 import { packageFolder } from './package-folder.js';
 import { runProcess } from './run.js';
+import { tieForTurn } from './watchdog.js';
 
 export function runCommand(task: Task, child: ChildCommand): Promise<SettledResult<unknown>> {
   const { command, env, allowEnv, confine } = (child as Partial<ChildCommand> | undefined) ?? {};
@@ -21,7 +22,9 @@ export function runCommand(task: Task, child: ChildCommand): Promise<SettledResu
 export function claimEnvironment(base: NodeJS.ProcessEnv, allow: string[] | undefined): NodeJS.ProcessEnv {
   assertNameList(allow, 'allow');
   packageFolder();
-  return childEnvironment(claimForLater(currentScope(), 'process'), base, allow);
+  const child = claimForLater(currentScope(), 'process');
+  tieForTurn(child.id ?? '');
+  return childEnvironment(child, base, allow);
 }
 
 function assertNameList(names: unknown, option: string): void {

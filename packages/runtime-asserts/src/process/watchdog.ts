@@ -30,6 +30,7 @@ const items: string[] = [];
 const failed = new Set<string>();
 let watchdog: ChildProcess | undefined;
 let hasWarned = false;
+let tiedForTurn: string | undefined;
 
 export function hasDetachedProcess(): boolean {
   return items.includes(DETACHED);
@@ -53,6 +54,24 @@ export function tie(isDetached: boolean): Tie {
     };
   }
   return { mark, started };
+}
+
+/**
+ * In `execSync(line, { env: subagentEnv() })` the function is picked before the guard is installed, so its process
+ * starts unseen. It runs within this turn of the event loop, and is found by its subagent's id.
+ */
+export function tieForTurn(id: string): void {
+  if ((inheritedHandoff()?.tie ?? DETACHED) !== DETACHED) return;
+  untieTurn();
+  add((tiedForTurn = id));
+  process.once('exit', untieTurn);
+  setImmediate(untieTurn);
+}
+
+function untieTurn(): void {
+  if (tiedForTurn !== undefined) remove(tiedForTurn);
+  tiedForTurn = undefined;
+  process.off('exit', untieTurn);
 }
 
 /** Spares the reaper a start when nothing is left for it. */
