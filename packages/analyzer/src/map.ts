@@ -108,10 +108,10 @@ function spawnsOf(model: Model): Spawn[] {
     for (const [at, { node, depth }] of site.verdicts.entries()) {
       const builder = rowAt(site, node.call);
       builder.isSite ||= !site.isInsideSpawner;
-      addStarts(builder, site.routes ? site.points : site.points.slice(at, at + 1), descendants(node));
+      addStarts(builder, site.under ? site.points : site.points.slice(at, at + 1), descendants(node));
       for (const { call } of site.definition ? [node] : ancestry(node)) {
         rowAt(site, call).depths.push(depth);
-        rowAt(site, call).bounds.push(...(site.routes ? bounds : bounds.slice(at, at + 1)));
+        rowAt(site, call).bounds.push(...(site.under ? bounds : bounds.slice(at, at + 1)));
       }
     }
   }

@@ -111,13 +111,13 @@ export function buildModel(context: Context, sites: Sites, levels: ReadonlyMap<F
 }
 
 function place(context: Context, reach: Reach, children: Children, site: SpawnSite): PlacedSpawn {
-  const { invocation, root, routes, definition } = site;
+  const { invocation, root, under, definition } = site;
   const verdicts = depthVerdicts(context, site);
   // A wrapper's callers build the arguments, so they are the sites.
   const builders = verdicts.length > 0 ? verdicts.map(({ node }) => node) : [root];
-  const points =
-    routes?.map((route) => reach.add(invocation, route, invocation.call, children.of(site, root))) ??
-    builders.map((each) => reach.add(invocation, each, each.call, children.of(site, each, root.reading.bodies)));
+  const points = under
+    ? [reach.add(invocation, under, invocation.call, children.of(site, root))]
+    : builders.map((each) => reach.add(invocation, each, each.call, children.of(site, each, root.reading.bodies)));
   const readings = new Map([[root, points]]);
   for (const summary of descendants(root).slice(1)) {
     const { payload, bodies } = summary.reading;
@@ -132,7 +132,7 @@ function place(context: Context, reach: Reach, children: Children, site: SpawnSi
 
 /** A child that holds another as a tool, or that has children declared to it, may start those. */
 function linkHeldChildren(spawns: PlacedSpawn[]): void {
-  const declared = spawns.filter(({ routes, root }) => routes && root.reading.repair.kind === 'framework');
+  const declared = spawns.filter(({ under, root }) => under && root.reading.repair.kind === 'framework');
   for (const holder of spawns) {
     const { holds = [] } = holder.root.reading;
     for (const held of holds.length > 0 ? declared.filter(({ call }) => holds.includes(call)) : []) {

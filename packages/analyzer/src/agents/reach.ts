@@ -1,5 +1,6 @@
 // The part of the call graph that leads to a spawn or a write, and who runs it.
 import type { Context } from '../effects/context.js';
+import { HandledCode } from '../effects/runs.js';
 import type { Route } from '../effects/summaries.js';
 import type { Activation, Edge, Invocation } from '../graph/tokens.js';
 import type { Call, Fn, Import } from '../ir/nodes.js';
@@ -51,6 +52,7 @@ export class Reach {
   readonly #shared = new Map<Activation, Point>();
   /** A file's top level when it is the program, and not imported. */
   readonly #mains = new Map<Activation, Point>();
+  readonly #handled = new Map<Activation, Point>();
   readonly #pointsOf = new Map<Activation, Point[]>();
   readonly #launches = new Map<Activation, Edge[]>();
   readonly #unexpanded: Point[] = [];
@@ -65,10 +67,37 @@ export class Reach {
     for (const edge of context.launches) append(this.#launches, edge.to, edge);
   }
 
-  /** The point of a call on one route. */
-  add({ call, activation }: Invocation, route: Route, site = call, child?: Child): Point {
+  /** The point of a call on one route, or under the tools' handlers. */
+  add(invocation: Invocation, under: Route | HandledCode, site = invocation.call, child?: Child): Point {
     const end = { ...newPoint(undefined), site, child };
     this.#ends.push(end);
+    if (under instanceof HandledCode) this.#addHandled(invocation, under, end);
+    else this.#addRoute(invocation, under, end);
+    for (let to; (to = this.#unexpanded.pop());) {
+      const own = to.activation as Activation;
+      const called = to === this.#shared.get(own) ? this.context.ev.frames.callersOf(own) : [];
+      for (const edge of [...called, ...(this.#launches.get(own) ?? [])])
+        if (!this.#startsChild(edge))
+          connect({ from: this.#sharedPoint(edge.from, edge.site), to, activation: edge.from, site: edge.site, edge });
+    }
+    return end;
+  }
+
+  /** Each activation gets a second point, which only the handlers lead to. */
+  #addHandled({ call, activation }: Invocation, code: HandledCode, end: Point): void {
+    const pending: Point[] = [];
+    const pointOf = (each: Activation, site: Call | Import): Point => {
+      if (code.isHandler(each)) return this.#sharedPoint(each, site);
+      return cached(this.#handled, each, () => pending[pending.push(this.#pointIn(each)) - 1] as Point);
+    };
+    connect({ from: pointOf(activation, call), to: end, activation, site: call, edge: undefined });
+    for (const to of pending)
+      for (const edge of code.callersOf(to.activation as Activation))
+        if (!this.#startsChild(edge))
+          connect({ from: pointOf(edge.from, edge.site), to, activation: edge.from, site: edge.site, edge });
+  }
+
+  #addRoute({ call, activation }: Invocation, route: Route, end: Point): void {
     const points = new Map<Route, Point>();
     const routes = new Set([route]);
     const pointOf = (each: Route): Point =>
@@ -86,14 +115,6 @@ export class Reach {
         if (parent) routes.add(parent);
       }
     }
-    for (let to; (to = this.#unexpanded.pop());) {
-      const own = to.activation as Activation;
-      const called = to === this.#shared.get(own) ? this.context.ev.frames.callersOf(own) : [];
-      for (const edge of [...called, ...(this.#launches.get(own) ?? [])])
-        if (!this.#startsChild(edge))
-          connect({ from: this.#sharedPoint(edge.from, edge.site), to, activation: edge.from, site: edge.site, edge });
-    }
-    return end;
   }
 
   /** The points from which a call is made. */

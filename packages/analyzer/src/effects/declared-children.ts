@@ -43,7 +43,7 @@ export function declaredChildren(context: Context, uses: Uses, known: FrameworkC
       const root = { ...node, reading, parent: undefined, children: [], repeats: [], isRepeat: false };
       const name = child.name ?? (definition.into?.kind === 'binding' ? definition.into.name : 'child agent');
       const route = callee === 'agentFile' ? 'agent-file' : framework.name;
-      return { invocation, call, root, routes: [node], route, name, definition, framework, isBuiltIn: !view };
+      return { invocation, call, root, under: node, route, name, definition, framework, isBuiltIn: !view };
     }),
   );
 }

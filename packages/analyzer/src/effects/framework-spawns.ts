@@ -13,9 +13,9 @@ import { launch, type Context } from './context.js';
 import { declaredChildren } from './declared-children.js';
 import { Payload } from './payload.js';
 import { isConfigured } from './recognise.js';
-import { HandlerRoutes } from './runs.js';
+import { HandledCode } from './runs.js';
 import { spawnReading, type SpawnReading, type SpawnSite } from './spawn.js';
-import { descendants, DIRECT, summarise, type Route } from './summaries.js';
+import { descendants, DIRECT, summarise } from './summaries.js';
 import { handlersOf, toolsIn, type Tools } from './tools.js';
 import type { FrameworkCall, Uses } from './uses.js';
 
@@ -85,15 +85,28 @@ export class FrameworkSpawns {
       const { children, asTool } = known.framework;
       if (children?.callee.test(known.callee)) this.sites.push(...declaredChildren(context, uses, known, adapted));
       else if (asTool?.callee.test(known.callee))
-        this.sites.push(this.#site(known, 'as-tool', [DIRECT], this.#managed.agents.includes(known.invocation.call)));
+        this.sites.push(this.#site(known, 'as-tool', DIRECT, this.#managed.agents.includes(known.invocation.call)));
     }
-    const inHandlers = adapterCalls.length > 0 ? this.#runs.filter((run) => this.#routesTo(run).routes.size > 0) : [];
-    this.#addAdapters(adapterCalls, inHandlers);
+    const before = adapterCalls.length > 0 ? this.#handledCode() : undefined;
+    const inHandlers = new Set(this.#runs.filter(({ invocation }) => before?.has(invocation.activation)));
+    this.#addAdapters(adapterCalls, [...inHandlers]);
+    if (this.#runs.length === 0) return;
     // The loops come first, since any other run inside one is that agent's too.
-    const others = this.#runs.filter((run) => !this.#addLoopEntries(run));
+    const withLoops = this.#handledCode();
+    const others = new Set(this.#runs.filter((run) => !this.#addLoopEntries(run, withLoops)));
     for (const { root } of this.sites)
       for (const { fn } of root.reading.reloads ? [] : (root.reading.shared ?? [])) this.#children.add(fn);
-    for (const run of this.#runs) this.#addRun(run, others.includes(run), inHandlers.includes(run));
+    const handled = this.#handledCode();
+    const managed = new Set(functionsOf(this.#managed.handlers.keys()));
+    const unmanaged = handled.under(tools.handlers.filter((fn) => !managed.has(fn) && !this.#adapted.has(fn)));
+    for (const run of this.#runs) {
+      const { activation } = run.invocation;
+      if (this.#isChild(run)) this.sites.push(this.#site(run, 'run', undefined, false));
+      else if (run.framework.run?.isRootOtherwise) continue;
+      else if (handled.has(activation) && others.has(run))
+        this.sites.push(this.#site(run, 'run', handled, !unmanaged.has(activation)));
+      else this.#addOwnRun(run, inHandlers.has(run) && !handled.has(activation) ? handled : undefined);
+    }
   }
 
   #argumentsOf({ call, activation }: Invocation): Value[] {
@@ -101,11 +114,11 @@ export class FrameworkSpawns {
     return argumentValues(ev, call, ev.frames.closed(activation));
   }
 
-  #routesTo({ invocation }: Run): HandlerRoutes {
-    const { ev, tools } = this.context;
-    const isHandler = (fn: Fn): boolean => tools.has(fn) && !this.#adapted.has(fn);
-    const isChild = (fn: Fn): boolean => tools.isEmpty || this.#children.has(fn) || this.#adapted.has(fn);
-    return new HandlerRoutes(ev.frames, invocation.activation, isHandler, isChild);
+  #handledCode(): HandledCode {
+    const { graph, tools } = this.context;
+    const handlers = new Set(tools.handlers.filter((fn) => !this.#adapted.has(fn)));
+    const children = new Set([...this.#children, ...this.#adapted]);
+    return new HandledCode(graph, handlers, (fn) => children.has(fn));
   }
 
   /** An adapter makes a tool's handler the child. One that a child holds is judged by the run inside it instead. */
@@ -129,7 +142,7 @@ export class FrameworkSpawns {
       const root = summarise(context, invocation, () =>
         spawnReading('adapter', new Payload(context, call), repair, { bodies, isManaged: true }),
       );
-      this.sites.push({ invocation, call, root, routes: undefined, route: 'adapter', name: excerpt(call.callee) });
+      this.sites.push({ invocation, call, root, under: undefined, route: 'adapter', name: excerpt(call.callee) });
       for (const { fn } of bodies) this.#adapted.add(fn);
     }
   }
@@ -139,33 +152,26 @@ export class FrameworkSpawns {
   }
 
   /** Says whether the run is the model call of a loop. */
-  #addLoopEntries(run: Run): boolean {
+  #addLoopEntries(run: Run, handled: HandledCode): boolean {
     const isTurn = run.framework.run?.isTurn === true;
     const hasTools = isTurn || run.agent.tools?.some(({ list }) => list.isWritten) === true;
-    const entries = hasTools && !this.#isChild(run) ? this.#routesTo(run).loopEntries(isTurn) : undefined;
+    const entries =
+      hasTools && !this.#isChild(run) ? handled.loopEntries(run.invocation.activation, isTurn) : undefined;
     for (const edge of entries ?? []) this.#addLoopEntry(edge, run);
     return entries !== undefined;
   }
 
-  #addRun(run: Run, mayBeSpawn: boolean, wasInHandler: boolean): void {
+  /** A run that is no spawn. `adapted` is given where an adapter's child is this very run. */
+  #addOwnRun(run: Run, adapted: HandledCode | undefined): void {
     const { context, uses } = this;
     const { invocation, framework } = run;
-    if (this.#isChild(run)) return void this.sites.push(this.#site(run, 'run', undefined, false));
-    if (framework.run?.isRootOtherwise) return;
-
-    const { routes, edges } = this.#routesTo(run);
-    const managed = functionsOf(this.#managed.handlers.keys());
-    const isManaged = functionsOf(routes.keys()).every((fn) => managed.includes(fn));
-    if (routes.size > 0 && mayBeSpawn)
-      return void this.sites.push(this.#site(run, 'run', [...routes.values()], isManaged, edges));
-
     for (const handler of run.handlers)
       launch(context, invocation, handler, (ev, frame) =>
         toolsOf(ev, framework.run?.agent(uses.of(run, frame, ev)) ?? {}),
       );
     if (run.hasHiddenTools) this.#launchBuiltTools(invocation.call);
-    // The adapter's child is this very run, so it is no second spawn. What it is handed still counts.
-    if (routes.size === 0 && wasInHandler) this.ownRuns.push(this.#site(run, 'run', [], true, edges));
+    // What it is handed still counts.
+    if (adapted) this.ownRuns.push(this.#site(run, 'run', adapted, true));
   }
 
   /** Where a run's tools cannot be followed, those that the function around it builds are taken to be them. */
@@ -197,16 +203,10 @@ export class FrameworkSpawns {
     if (this.called.some(isKnown) || this.sites.some((site) => site.call === call && site.invocation === invocation))
       return;
     const root = summarise(context, invocation, loopReader(context, invocation, framework.name, to));
-    this.sites.push({ invocation, call, root, routes: undefined, route: framework.name, name: excerpt(call.callee) });
+    this.sites.push({ invocation, call, root, under: undefined, route: framework.name, name: excerpt(call.callee) });
   }
 
-  #site(
-    known: FrameworkCall,
-    form: 'run' | 'as-tool',
-    routes: Route[] | undefined,
-    isManaged: boolean,
-    edges?: Set<Edge>,
-  ): SpawnSite {
+  #site(known: FrameworkCall, form: 'run' | 'as-tool', under: SpawnSite['under'], isManaged: boolean): SpawnSite {
     const { context, uses } = this;
     const { invocation, framework } = known;
     const { call } = invocation;
@@ -228,8 +228,11 @@ export class FrameworkSpawns {
       return reading;
     };
     const root = summarise(context, invocation, read, {
-      follows: edges && ((edge) => edge.kind === 'callback' || edges.has(edge)),
+      follows: (edge) =>
+        !(under instanceof HandledCode) ||
+        edge.kind === 'callback' ||
+        (under.has(edge.from) && !under.isHandler(edge.to)),
     });
-    return { invocation, call, root, routes, route: framework.name, name: excerpt(call.callee), framework };
+    return { invocation, call, root, under, route: framework.name, name: excerpt(call.callee), framework };
   }
 }

@@ -1,4 +1,5 @@
 // Finds the spawns, the writes and the announcements.
+import { lazy } from '@subagent-doctrine/policy';
 import { callersOf, edgesOf, type Invocation } from '../graph/tokens.js';
 import type { Call, Fn } from '../ir/nodes.js';
 import { encloses, excerpt } from '../ir/queries.js';
@@ -11,7 +12,7 @@ import { recogniser } from './recognise.js';
 import { scriptsIn } from './scripts.js';
 import type { SpawnReading, SpawnSite } from './spawn.js';
 import { descendants, summarise, type Summary } from './summaries.js';
-import { HandlerRoutes } from './runs.js';
+import { HandledCode } from './runs.js';
 import { Uses } from './uses.js';
 import { mergeWrapped, wrappingOf } from './wrapped.js';
 import { findWrites, type Writes } from './writes.js';
@@ -64,6 +65,7 @@ export function findSites(context: Context): Sites {
 
 function findSpawns(context: Context, invocations: Invocation[], runs: ReadonlySet<Invocation>): SpawnSite[] {
   const recognise = recogniser(context, runs);
+  const handled = lazy(() => new HandledCode(context.graph, new Set(context.tools.handlers)));
   const candidates = gather(invocations, (invocation) => {
     const recognised = recognise(invocation);
     if (!recognised) return NONE;
@@ -73,7 +75,7 @@ function findSpawns(context: Context, invocations: Invocation[], runs: ReadonlyS
     // Its arguments are read once the solver has followed what leads here.
     if (!recognised.mayBeOther && !context.graph.hot.has(invocation.call.fn))
       return (context.wanted.hot.add(invocation.call.fn), []);
-    return { unless, sites: sitesOf(context, invocation, summarise(context, invocation, read)) };
+    return { unless, sites: sitesOf(context, invocation, summarise(context, invocation, read), handled) };
   });
 
   // A project function with a spawner's name is only a wrapper when a spawn is visible inside it.
@@ -94,19 +96,26 @@ function findSpawns(context: Context, invocations: Invocation[], runs: ReadonlyS
     ),
     ...context.spawners.flatMap(({ symbol }) => symbol?.functions ?? []),
   ]);
-  for (const site of sites) site.isInsideSpawner = [...spawners].some((fn) => encloses(fn, site.root.call.fn));
+  const all = [...spawners];
+  for (const site of sites) site.isInsideSpawner = all.some((fn) => encloses(fn, site.root.call.fn));
   return sites;
 }
 
 /** A process wrapper is a spawn only under the callers that give it an agent's command. */
-function sitesOf(context: Context, invocation: Invocation, root: Summary<SpawnReading>): SpawnSite[] {
+function sitesOf(
+  context: Context,
+  invocation: Invocation,
+  root: Summary<SpawnReading>,
+  handled: () => HandledCode,
+): SpawnSite[] {
   const { call } = invocation;
   const sites: SpawnSite[] = [];
   const summaries = [root];
   for (const summary of summaries) {
     const { route, isUncertain, bodies, needsHandler } = summary.reading;
-    if (route !== undefined && (!needsHandler || isUnderHandler(context, summary))) {
-      sites.push({ invocation, call, root: summary, routes: undefined, route, name: excerpt(summary.call.callee) });
+    if (needsHandler && !context.tools.isEmpty) context.wanted.hot.add(summary.activation.fn);
+    if (route !== undefined && (!needsHandler || handled().has(summary.activation))) {
+      sites.push({ invocation, call, root: summary, under: undefined, route, name: excerpt(summary.call.callee) });
       continue;
     }
     for (const child of summary.children) summaries.push(child);
@@ -122,12 +131,6 @@ function sitesOf(context: Context, invocation: Invocation, root: Summary<SpawnRe
       );
   }
   return sites;
-}
-
-function isUnderHandler({ ev, tools, wanted }: Context, { activation }: Summary<SpawnReading>): boolean {
-  if (!tools.isEmpty) wanted.hot.add(activation.fn);
-  const isHandler = (fn: Fn): boolean => tools.has(fn);
-  return new HandlerRoutes(ev.frames, activation, isHandler, () => tools.isEmpty).routes.size > 0;
 }
 
 /** A worker is part of whoever starts it. */

@@ -1,68 +1,99 @@
-// How tools' handlers get to a call that runs an agent.
-import type { Activation, Edge } from '../graph/tokens.js';
+// The code under tools' handlers. A call in there that runs an agent is a spawn.
+import type { CallGraph } from '../graph/call-graph.js';
+import { callersOf, isCurrent, type Activation, type Edge } from '../graph/tokens.js';
 import type { Fn } from '../ir/nodes.js';
-import { addNew, append } from '../maps.js';
-import type { Frames } from '../values/frames.js';
-import { DIRECT, type Route } from './summaries.js';
+import { addNew } from '../maps.js';
 
-export class HandlerRoutes {
-  /** The nearest handlers above the run, and the route from each. */
-  readonly routes = new Map<Activation, Route>();
-  /** The edges of those routes. */
-  readonly edges = new Set<Edge>();
-  readonly #reached: Map<Activation, Route>;
-  readonly #onward = new Map<Activation, Edge[]>();
-  /** Where the other ways to the run start: at a program, an unseen caller or a child. */
-  readonly #others: Activation[] = [];
+/** One for all runs, since a search from each would take their number times the size of the graph. */
+export class HandledCode {
+  readonly #handled: Set<Activation>;
+  #shared: Set<Activation> | undefined;
+  /** The shared code whose ways in have been given out. */
+  readonly #entered = new Set<Activation>();
 
   /** `isChild` picks the code that is known to run as a child. A run under it is that child's own. */
   constructor(
-    frames: Frames,
-    private readonly start: Activation,
-    private readonly isHandler: (fn: Fn) => boolean,
-    isChild: (fn: Fn) => boolean,
+    private readonly graph: CallGraph,
+    private readonly handlers: ReadonlySet<Fn>,
+    private readonly isChild: (fn: Fn) => boolean = () => false,
   ) {
-    this.#reached = new Map([[start, DIRECT]]);
-    for (const [activation, parent] of this.#reached) {
-      if (isHandler(activation.fn)) {
-        this.routes.set(activation, parent);
-        continue;
-      }
-      const callers = isChild(activation.fn) ? [] : frames.callersOf(activation);
-      if (callers.length === 0 || activation.isRoot) this.#others.push(activation);
-      for (const edge of callers) {
-        append(this.#onward, edge.from, edge);
-        if (!this.#reached.has(edge.from)) this.#reached.set(edge.from, { edge, parent, repeats: [] });
-      }
+    this.#handled = this.under(handlers);
+  }
+
+  has(activation: Activation): boolean {
+    return this.#handled.has(activation);
+  }
+
+  isHandler({ fn }: Activation): boolean {
+    return this.handlers.has(fn);
+  }
+
+  /** The code that has one of these for its nearest handler. */
+  under(handlers: Iterable<Fn>): Set<Activation> {
+    return this.#below([...handlers].flatMap((fn) => this.graph.activationsOf(fn)));
+  }
+
+  /** The edges by which handlers lead to an activation. */
+  callersOf(activation: Activation): Edge[] {
+    return this.isHandler(activation) ? [] : callersOf(activation).filter(({ from }) => this.has(from));
+  }
+
+  /** The functions that lie on every way from a handler to an activation, as far as there is only one. */
+  *above(start: Activation): Generator<Fn> {
+    const seen = new Set([start]);
+    for (const activation of seen) {
+      const callers = this.callersOf(activation).map(({ from }) => from);
+      const [first] = callers;
+      if (first && callers.every(({ fn }) => fn === first.fn) && addNew(seen, first)) yield first.fn;
     }
-    for (const first of this.routes.values())
-      for (let route: Route | undefined = first; route?.edge && addNew(this.edges, route.edge);) route = route.parent;
   }
 
   /**
-   * The calls by which handlers enter an agent's loop: the code that other agents run too, and for one turn the loop
-   * around it. Undefined when the run lies in no such code, so that it is the spawn itself.
+   * The calls by which handlers enter the loop of a run's agent: the code that other agents run too, and for one turn
+   * the loop around it. Undefined when the run lies in no such code, so that it is the spawn itself.
    */
-  loopEntries(isTurn: boolean): Edge[] | undefined {
-    const loop = this.#below(this.#others, () => true);
-    if (isTurn) for (const activation of this.#below(this.#loopsAround(), () => true)) loop.add(activation);
-    if (!loop.has(this.start)) return undefined;
-    const outside = this.#below([...this.routes.keys()], (edge) => !loop.has(edge.to));
-    return [...outside].flatMap((from) => this.#onward.get(from)?.filter(({ to }) => loop.has(to)) ?? []);
+  loopEntries(start: Activation, isTurn: boolean): Edge[] | undefined {
+    if (!this.has(start)) return [];
+    const shared = (this.#shared ??= this.#below(this.#others()));
+    const around = isTurn ? this.#loopAround(start) : undefined;
+    const isInLoop = (activation: Activation): boolean => shared.has(activation) || around?.has(activation) === true;
+    if (!isInLoop(start)) return undefined;
+
+    const entered = around ? new Set<Activation>() : this.#entered;
+    const pending = addNew(entered, start) ? [start] : [];
+    const entries: Edge[] = [];
+    for (const activation of pending) {
+      for (const edge of this.callersOf(activation)) {
+        if (!isInLoop(edge.from)) entries.push(edge);
+        else if (addNew(entered, edge.from)) pending.push(edge.from);
+      }
+    }
+    return entries;
   }
 
-  /** The nearest functions that take the turn in a loop, or else its own. */
-  #loopsAround(): Activation[] {
-    const looping = [...this.#reached].find(([, { edge }]) => edge?.site.loop)?.[0];
-    const isOwn = [...this.start.invocations.keys()].some(({ loop }) => loop);
-    return [isOwn || !looping ? this.start : looping].filter(({ fn }) => !this.isHandler(fn));
+  /** Where the ways that pass no handler start: at a program, an unseen caller or a child. */
+  #others(): Activation[] {
+    const starts = [...this.graph.allActivations.values()].flat();
+    return starts.filter((each) => each.isLive && !this.isHandler(each) && (each.isRoot || this.isChild(each.fn)));
   }
 
-  #below(tops: Activation[], follows: (edge: Edge) => boolean): Set<Activation> {
+  /** What lies under the nearest function that takes a turn in a loop, or else under its own. */
+  #loopAround(start: Activation): Set<Activation> {
+    let top = start.fn.calls.some((call) => call.loop && !this.graph.idle.isIdle(call)) ? start : undefined;
+    const reached = new Set([start]);
+    for (const activation of reached) {
+      if (top) break;
+      const callers = this.isHandler(activation) || this.isChild(activation.fn) ? [] : callersOf(activation);
+      top = callers.find(({ from, site }) => addNew(reached, from) && site.loop)?.from;
+    }
+    return this.#below([top ?? start].filter((each) => !this.isHandler(each)));
+  }
+
+  #below(tops: Activation[]): Set<Activation> {
     const below = new Set(tops);
-    for (const activation of below)
-      for (const edge of this.#onward.get(activation) ?? [])
-        if (!this.isHandler(edge.to.fn) && follows(edge)) below.add(edge.to);
+    for (const { outgoing } of below)
+      for (const edge of outgoing)
+        if (isCurrent(edge) && !this.isHandler(edge.to) && !this.isChild(edge.to.fn)) below.add(edge.to);
     return below;
   }
 }

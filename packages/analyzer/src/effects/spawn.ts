@@ -4,6 +4,7 @@ import type { Call, Located } from '../ir/nodes.js';
 import type { Framework, Host, Keeps, SpawningTool } from '../models/frameworks/framework.js';
 import type { Repair } from '../report.js';
 import type { Reading, Route, Summary } from './summaries.js';
+import type { HandledCode } from './runs.js';
 import type { Payload } from './payload.js';
 
 export interface SpawnReading extends Reading {
@@ -46,8 +47,8 @@ export interface SpawnSite {
   call: Call;
   /** The reading at which it is first known to be a spawn. Those of its callers are below it. */
   root: Summary<SpawnReading>;
-  /** For an agent's run, the routes from the tool handlers under which it is a spawn. */
-  routes: Route[] | undefined;
+  /** For a declared child, the reading at which it is declared. For a run in a tool, the code in which it is a spawn. */
+  under: Route | HandledCode | undefined;
   route: string;
   name: string;
   /** A declared child's definition, which stands in for the call in reports. */

@@ -2,8 +2,9 @@
 import type { Call, Fn } from '../ir/nodes.js';
 import { append } from '../maps.js';
 import { RUNTIME } from '../models/spawners.js';
+import { HandledCode } from './runs.js';
 import type { SpawnReading, SpawnSite } from './spawn.js';
-import { descendants, type Route, type Summary } from './summaries.js';
+import { descendants, type Summary } from './summaries.js';
 
 const RUN_METHOD = /^(?:run|execute|invoke|generate|stream|prompt|start|chat)(?:$|[A-Z])/;
 
@@ -29,14 +30,13 @@ export function laterRunOf({ into }: Call): Call | undefined {
 export function mergeWrapped(spawns: SpawnSite[]): SpawnSite[] {
   if (!spawns.some(wrappingOf)) return spawns;
   const within = new Map<Fn, Summary<SpawnReading>[]>();
-  for (const { root, routes = [], route, definition } of spawns) {
+  for (const { root, under, invocation, route, definition } of spawns) {
     // The runtime takes any process but an agent CLI for a spawn of its own.
     if (definition || (root.reading.repair.kind === 'env' && route !== 'agent-cli')) continue;
     for (const summary of descendants(root)) append(within, summary.call.fn, summary);
     const later = laterRunOf(root.call);
     if (later && later.fn !== root.call.fn) append(within, later.fn, root);
-    const [first = [], ...others] = routes.map(functionsOn);
-    for (const fn of first) if (others.every((each) => each.includes(fn))) append(within, fn, root);
+    for (const fn of under instanceof HandledCode ? under.above(invocation.activation) : []) append(within, fn, root);
   }
   const merged = new Set<Fn>();
   for (const fn of new Set(spawns.flatMap((site) => wrappingOf(site) ?? []))) {
@@ -49,5 +49,3 @@ export function mergeWrapped(spawns: SpawnSite[]): SpawnSite[] {
   }
   return spawns.filter((site) => !merged.has(wrappingOf(site) as Fn));
 }
-
-const functionsOn = ({ edge, parent }: Route): Fn[] => (edge && parent ? [edge.from.fn, ...functionsOn(parent)] : []);

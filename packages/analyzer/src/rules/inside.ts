@@ -1,8 +1,8 @@
 // What happens during the call that starts a child, short of the child's own code.
 import type { Model, PlacedSpawn } from '../agents/model.js';
-import { HandlerRoutes } from '../effects/runs.js';
+import { HandledCode } from '../effects/runs.js';
 import { edgesOf, type Activation, type Invocation } from '../graph/tokens.js';
-import type { Call, Fn } from '../ir/nodes.js';
+import type { Call } from '../ir/nodes.js';
 import { contains } from '../ir/queries.js';
 import { addNew, cached } from '../maps.js';
 import { RUNTIME } from '../models/spawners.js';
@@ -20,6 +20,8 @@ const SAME_AT_ANY_LEVEL = ['onEvent', 'contractPrompt'];
 const DEPTH_CALLS = ['nextDepth', 'currentDepth'];
 
 const indexes = new WeakMap<Model, { spawns: Map<Call, PlacedSpawn>; writes: Set<Call>; insides: Map<Call, Inside> }>();
+
+const childrensCode = new WeakMap<Model, HandledCode>();
 
 export function insideOf(model: Model, site: PlacedSpawn, call: Call): Inside {
   const { entries, context } = model;
@@ -64,13 +66,12 @@ export function insideOf(model: Model, site: PlacedSpawn, call: Call): Inside {
 }
 
 /** Whether a run that a tool reaches is also reached, past no tool, by a spawner or by a child's code. */
-export function isChildsOwnCall({ entries, context }: Model, { framework, routes, invocation }: PlacedSpawn): boolean {
-  const { ev, tools, spawners } = context;
-  const isChild = (fn: Fn): boolean =>
-    !tools.has(fn) && (entries.has(fn) || spawners.some(({ symbol }) => symbol?.functions.includes(fn)));
-  return (
-    framework !== undefined &&
-    routes !== undefined &&
-    new HandlerRoutes(ev.frames, invocation.activation, isChild, (fn) => tools.has(fn)).routes.size > 0
-  );
+export function isChildsOwnCall(model: Model, { framework, under, invocation }: PlacedSpawn): boolean {
+  const { graph, tools, spawners } = model.context;
+  const findChildrensCode = (): HandledCode => {
+    const starts = [...model.entries, ...spawners.flatMap(({ symbol }) => symbol?.functions ?? [])];
+    return new HandledCode(graph, new Set(starts.filter((fn) => !tools.has(fn))), (fn) => tools.has(fn));
+  };
+  if (!framework || !under) return false;
+  return cached(childrensCode, model, findChildrensCode).has(invocation.activation);
 }
