@@ -46,6 +46,8 @@ interface Position {
   depth: number;
   /** Keys that a later property overrides. */
   shadowed?: ReadonlySet<string>;
+  /** It lies in an object that is only handed along, such as a context, and not in the task itself. */
+  isCargo?: boolean;
 }
 
 const OPTIONS_KEY = /^(?:options|opts|contract|taskContract|arguments|configurable|runOptions)$/;
@@ -215,8 +217,9 @@ export class Payload {
     }
     if (holdsTokenShape(text)) this.#leak('credential', 'a token', slot.expr, position);
     for (const hole of ev.texts.holesIn(text)) {
-      const role = hole.isJson && !isTaskText(hole.slot.expr) ? 'options' : 'text';
-      const inner = { role, at: this.#enter(hole.slot.expr, position.at), depth: position.depth + 1 } as const;
+      const { isCargo, depth } = position;
+      const role = hole.isJson && !isCargo && !isTaskText(hole.slot.expr) ? 'options' : 'text';
+      const inner = { role, at: this.#enter(hole.slot.expr, position.at), depth: depth + 1, isCargo } as const;
       for (const value of hole.values) this.#value(value, hole.slot, inner);
     }
   }
@@ -235,7 +238,7 @@ export class Payload {
       const [key = ''] = typeof part.key === 'string' ? [part.key] : (namesOf(ev.evaluate(part.key, part.frame)) ?? []);
       if (shadowed.has(key)) continue;
       if (key) shadowed.add(key);
-      this.#property(key, part, { ...position, shadowed: undefined });
+      this.#property(key, part, { ...position, shadowed: undefined, isCargo: position.role === 'text' });
     }
     if (base) this.#value(base, slot, { ...position, shadowed, depth: position.depth + 1 });
   }
