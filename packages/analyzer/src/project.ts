@@ -2,6 +2,7 @@ import { lazy, type Policy } from '@subagent-doctrine/policy';
 import { analyze } from './analyze.js';
 import { Codebase } from './graph/codebase.js';
 import { KeptFindings } from './incremental/kept-findings.js';
+import { unread } from './ir/builder.js';
 import type { Extraction } from './ir/language.js';
 import { byPlace, lineOf } from './ir/places.js';
 import { extractJavaScript } from './languages/javascript/index.js';
@@ -17,6 +18,7 @@ export class Project {
   readonly #codebase: Codebase;
   readonly #scripts: Scripts;
   readonly #errors = new Map<string, FileError>();
+  readonly #tooLarge = new Set<string>();
   #analysis: Analysis | undefined;
   #bindings: (() => Binding[]) | undefined;
   #kept: KeptFindings | undefined;
@@ -32,7 +34,8 @@ export class Project {
   /** Adds or replaces a source file or a Markdown file. One that cannot be read shows in `errors` or in `warnings`. */
   set(file: string, given: string): void {
     const text = given.startsWith('\uFEFF') ? given.slice(1) : given;
-    if (text === this.textOf(file)) return;
+    const wasTooLarge = this.#tooLarge.delete(file);
+    if (text === this.textOf(file) && !wasTooLarge) return;
     const kept = this.#kept;
     this.#forget();
     const kind = kindOf(file, () => text) ?? 'javascript';
@@ -55,10 +58,17 @@ export class Project {
     this.#scripts.set(file, { kind, text: '', problem });
   }
 
+  /** Adds a JavaScript file that is too large to read. Most are generated, so it is an error only where it is used. */
+  setTooLarge(file: string, problem: string): void {
+    this.#forget();
+    this.#tooLarge.add(file);
+    this.#add(unread(extractJavaScript(file, '').file, problem, 0));
+  }
+
   delete(file: string): void {
     if (!this.has(file)) return;
     this.#forget();
-    for (const files of [this.#codebase, this.#scripts, this.#errors]) files.delete(file);
+    for (const files of [this.#codebase, this.#scripts, this.#errors, this.#tooLarge]) files.delete(file);
   }
 
   has(file: string): boolean {
@@ -106,7 +116,8 @@ export class Project {
     this.#bindings = lazy(code.bindings);
     // An old script that no subagent leads to breaks no gate. One that a subagent does lead to is unresolved.
     const reached = new Set(code.unresolved.map(({ file }) => file));
-    const isWarning = ({ file }: FileError): boolean => this.isScript(file) && !reached.has(file);
+    const isWarning = ({ file }: FileError): boolean =>
+      !reached.has(file) && (this.isScript(file) || (this.#tooLarge.has(file) && !this.#codebase.isImported(file)));
     const errors = [...this.#errors.values()].sort((a, b) => (a.file < b.file ? -1 : 1));
     const findings = code.findings.map((finding) => this.#reworded(finding));
     this.#kept = new KeptFindings(this.policy, this.#codebase, findings.sort(byPlace), code.details);

@@ -168,6 +168,6 @@ export interface Analysis {
   subagents: Subagent[];
   unresolved: Unresolved[];
   errors: FileError[];
-  /** Python and shell files that could not be analysed, and that no subagent's code leads to. */
+  /** What could not be analysed and breaks no gate: scripts that no subagent leads to, and huge files that nothing imports. */
   warnings: FileError[];
 }

@@ -171,12 +171,23 @@ describe('configs', () => {
 });
 
 describe('files that cannot be read', () => {
-  test('a huge one is an error, and hides nothing else', () => {
-    const project = tempProject({ 'a.js': BARE_SPAWN, 'huge.js': '' });
+  test.each([
+    ['a warning', '', 'warnings'],
+    ['an error where it is imported', "import './huge.js';", 'errors'],
+    [
+      'an error where a subagent runs it',
+      `/** @subagent */\nimport { fork } from 'child_process';\nfork('huge.js');`,
+      'errors',
+    ],
+  ])('a huge one is %s, and hides nothing else', (_what, user, list) => {
+    const project = tempProject({ 'a.js': BARE_SPAWN, 'user.js': user, 'huge.js': '' });
     fs.truncateSync(project.at('huge.js'), MAX_FILE_BYTES + 1);
-    expect(look(project)).toMatchObject({
-      findings: ['a.js require-subagent-depth'],
-      errors: [expect.stringMatching(/^huge\.js: .*over the limit of \d+ MB/)],
+    const { findings, errors, warnings } = inspect({ cwd: project.root });
+    expect(findings.map(({ file }) => file)).toEqual([project.at('a.js')]);
+    expect({ errors, warnings }).toEqual({
+      errors: [],
+      warnings: [],
+      [list]: [{ file: project.at('huge.js'), line: 1, message: expect.stringMatching(/over the limit of \d+ MB/) }],
     });
   });
 

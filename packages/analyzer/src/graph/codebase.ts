@@ -39,6 +39,11 @@ export class Codebase {
     return cached(this.#resolutions, node, () => this.resolver.resolve(node.file.name, node.specifier));
   }
 
+  isImported(name: string): boolean {
+    const leadsThere = (node: Import): boolean => node.runs && this.targetOf(node)?.name === name;
+    return [...this.files.values()].some(({ imports }) => imports.some(leadsThere));
+  }
+
   targetOf(node: Import): SourceFile | undefined {
     const resolution = this.resolve(node);
     return resolution.kind === 'file' ? this.files.get(resolution.file) : undefined;

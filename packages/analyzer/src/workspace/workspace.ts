@@ -17,6 +17,7 @@ interface SavedFile {
   text?: string;
   /** Why there is no text. */
   problem?: string;
+  isTooLarge?: boolean;
 }
 
 /** A project's files on disk, and a `Project` kept in step with them. */
@@ -96,11 +97,12 @@ export class Workspace {
 
   /** Puts back what is on disk, in place of unsaved text. */
   revert(file: string): void {
-    const { text, problem } = this.#saved.get(file) ?? {};
+    const { text, problem, isTooLarge } = this.#saved.get(file) ?? {};
     const kind = problem === undefined ? undefined : kindOnDisk(file);
     if (text !== undefined) this.project.set(file, text);
     else if (problem !== undefined && (kind === 'python' || kind === 'shell'))
       this.project.setUnreadable(file, kind, problem);
+    else if (problem !== undefined && isTooLarge && kind === 'javascript') this.project.setTooLarge(file, problem);
     else this.project.delete(file);
   }
 
@@ -108,10 +110,10 @@ export class Workspace {
     return this.#saved.get(file)?.text;
   }
 
-  /** The files and folders that could not be read. The project answers for its scripts. */
+  /** The files and folders that could not be read. The project answers for those that it has. */
   readErrors(): FileError[] {
     const unread = [...this.#saved].flatMap(([file, { problem }]) =>
-      problem === undefined || this.project.isScript(file) ? [] : { file, line: 1, message: problem },
+      problem === undefined || this.project.has(file) ? [] : { file, line: 1, message: problem },
     );
     return [...this.folderErrors, ...unread];
   }
@@ -129,7 +131,8 @@ function readSource(file: string): SavedFile {
   const stamp = new Stamp(file);
   if ((stamp.size ?? 0) > MAX_FILE_BYTES) {
     const limit = `${Math.round(MAX_FILE_BYTES / 2 ** 20)} MB`;
-    return { stamp, problem: `The file is over the limit of ${limit}. If it is generated, add it to "ignore".` };
+    const problem = `The file is over the limit of ${limit}. If it is generated, add it to "ignore".`;
+    return { stamp, problem, isTooLarge: true };
   }
   try {
     return { stamp, text: decodeText(fs.readFileSync(file)) };
