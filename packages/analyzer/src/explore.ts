@@ -33,13 +33,13 @@ export interface Exploration {
   unmatched: string[];
 }
 
-export function explore(policy: Policy, codebase: Codebase): Exploration {
+export function explore(policy: Policy, codebase: Codebase, hotNames: ReadonlySet<string> = new Set()): Exploration {
   const { config, root } = policy;
   const calls = config.spawners.filter((spawner) => 'call' in spawner);
   const writing = config.memory.writers.map((writer) => (typeof writer === 'string' ? { call: writer } : writer));
   const modules = new Modules(codebase);
   const wanted = wantedBy(policy, modules);
-  const idle = new Idle(modules, codebase.files.values(), wanted);
+  const idle = new Idle(modules, codebase.files.values(), wanted, hotNames);
   const graph = new CallGraph(modules, idle, wanted.package);
   const find = (spec: string): ConfiguredSymbol => findSymbol(graph, root, spec);
   const withSymbol = <T extends { call: string }>(entry: T): T & Spawner => ({
@@ -65,6 +65,8 @@ export function explore(policy: Policy, codebase: Codebase): Exploration {
   const elsewhere: Context['elsewhere'] = new Map();
   for (;;) {
     roots.complete();
+    const mistaken = idle.mistakenNames(graph.hot);
+    if (mistaken.length > 0) return explore(policy, codebase, new Set([...hotNames, ...mistaken]));
     const ev = new Evaluator(surroundings(policy, graph, depthKey, guards, memoryPaths));
     const doubts: Exploration['doubts'] = [];
     const tools = new ToolIndex(ev);

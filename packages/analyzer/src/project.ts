@@ -120,7 +120,7 @@ export class Project {
       !reached.has(file) && (this.isScript(file) || (this.#tooLarge.has(file) && !this.#codebase.isImported(file)));
     const errors = [...this.#errors.values()].sort((a, b) => (a.file < b.file ? -1 : 1));
     const findings = code.findings.map((finding) => this.#reworded(finding));
-    this.#kept = new KeptFindings(this.policy, this.#codebase, findings.sort(byPlace), code.details);
+    this.#kept = new KeptFindings(this.policy, this.#codebase, findings.sort(byPlace), code.footprint);
     let map: ReturnType<typeof code.map> | undefined;
     return (this.#analysis = {
       findings,

@@ -2,10 +2,10 @@
 // the solver looks at one only when something reads that result.
 import { Expansion } from '../ir/implied.js';
 import type { AccessPath } from '../ir/language.js';
-import type { Call, Expr, Fn, SourceFile } from '../ir/nodes.js';
+import type { Call, Entry, Expr, Fn, SourceFile } from '../ir/nodes.js';
 import { alternativesOf, calleeName } from '../ir/queries.js';
 import { MAX_ACCESS_PATH, MAX_IDLE_DEPTH } from '../limits.js';
-import { cached, NONE } from '../maps.js';
+import { append, cached, NONE } from '../maps.js';
 import type { Modules } from './modules.js';
 
 /** What the doctrine looks at, whatever it does: a stub of a spawner is still a spawner. */
@@ -20,31 +20,42 @@ export interface Wanted {
 type Runs = Fn[] | undefined;
 
 export class Idle {
-  readonly #shadowed = new Set<string>();
+  /** The project's functions under the names of built-in methods. One that `bind` makes is undefined. */
+  readonly #namesakes = new Map<string, (Fn | undefined)[]>();
+  /** The names of the namesakes that some idle call may really call. */
+  readonly #skipped = new Set<string>();
   readonly #busyGetters = new Set<string>();
   readonly #runs = new Map<Fn, Runs>();
   readonly #verdicts = Array.from({ length: MAX_IDLE_DEPTH }, () => new Map<Fn, boolean>());
   readonly #busyCalls = new Map<Fn, Call[]>();
 
+  /** `hotNames` are the names of built-in methods whose namesakes are known to lead to a site. */
   constructor(
     private readonly modules: Modules,
     files: Iterable<SourceFile>,
     private readonly wanted: Wanted,
+    readonly hotNames: ReadonlySet<string>,
   ) {
     for (const file of files) {
-      for (const name of this.shadowedIn(file)) this.#shadowed.add(name);
+      for (const [name, fn] of this.namesakesIn(file)) append(this.#namesakes, name, fn);
       for (const name of outlineOf(file).busyGetters) this.#busyGetters.add(name);
     }
   }
 
-  /** The names of built-in methods under which a file keeps or exports a function. */
-  shadowedIn(file: SourceFile): string[] {
-    const isOwn = (value: Expr): boolean =>
-      isFunction(value) ||
-      this.#declared(value) !== undefined ||
-      (value.kind === 'call' && calleeName(value) === 'bind');
-    const kept = file.namesakes.filter(({ value }) => isOwn(value)).map(({ key }) => key as string);
-    return [...kept, ...outlineOf(file).exported];
+  namesakesIn(file: SourceFile): [name: string, Fn | undefined][] {
+    const found: [string, Fn | undefined][] = [];
+    for (const { key, value } of [...file.namesakes, ...outlineOf(file).exported]) {
+      const fn = isFunction(value) ? value : this.#declared(value);
+      if (fn || (value.kind === 'call' && calleeName(value) === 'bind')) found.push([key as string, fn]);
+    }
+    return found;
+  }
+
+  /** The names that were taken for a built-in's, though a function of that name has proved to lead to a site. */
+  mistakenNames(hot: ReadonlySet<Fn>): string[] {
+    return [...this.#namesakes].flatMap(([name, functions]) =>
+      !this.hotNames.has(name) && this.#skipped.has(name) && functions.some((fn) => fn && hot.has(fn)) ? name : [],
+    );
   }
 
   /** The calls that count whether or not anything reads their result. */
@@ -72,7 +83,7 @@ export class Idle {
   }
 
   isShadowed(name: string): boolean {
-    return this.#shadowed.has(name);
+    return this.#namesakes.has(name);
   }
 
   /** Whether a call's result is a text, a number or the like, which spares looking at the call. */
@@ -114,7 +125,12 @@ export class Idle {
     if (callee.kind !== 'member' || form === 'new') return undefined;
     const kind = file.language.methodKind(callee.name);
     if (kind === undefined || kind === 'standard') return undefined;
-    if (this.isShadowed(callee.name) && madeAs(callee.object)?.kind !== 'array') return undefined;
+    const namesakes = madeAs(callee.object)?.kind === 'array' ? undefined : this.#namesakes.get(callee.name);
+    if (namesakes) {
+      // The project's own method matters only for what it is handed, or for the site that it leads to.
+      if (!args.every(isFunction) || namesakes.includes(undefined) || this.hotNames.has(callee.name)) return undefined;
+      this.#skipped.add(callee.name);
+    }
     const callbacks: Fn[] = [];
     for (const arg of args) {
       const callback = isFunction(arg) ? arg : kind === 'calling' ? this.#declared(arg) : undefined;
@@ -176,7 +192,7 @@ export class Idle {
 }
 
 interface Outline {
-  exported: string[];
+  exported: Pick<Entry, 'key' | 'value'>[];
   busyGetters: string[];
   /** The functions that load a module, or that make a function which they do not hand straight to a call. */
   busy: Set<Fn | undefined>;
@@ -192,7 +208,9 @@ export function outlineOf(file: SourceFile): Outline {
     );
     const made = functions.filter((fn) => fn.into?.kind !== 'call' || fn.into.callee === fn);
     return {
-      exported: [...exports.keys()].filter((name) => language.methodKind(name)),
+      exported: [...exports].flatMap(([key, { assignments }]) =>
+        language.methodKind(key) ? assignments.map(({ value }) => ({ key, value })) : [],
+      ),
       busyGetters: getters.map(({ name }) => name),
       busy: new Set([...imports.map(({ fn }) => fn), ...made.map(({ parent }) => parent)]),
     };

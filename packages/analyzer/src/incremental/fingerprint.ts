@@ -28,12 +28,13 @@ export interface Fingerprint {
 export function fingerprint(
   policy: Policy,
   codebase: Codebase,
+  hotNames: ReadonlySet<string>,
   file: IR.SourceFile,
   detailOf: (fn: IR.Fn, position: number) => Detail | undefined,
 ): Fingerprint {
   const modules = new Modules(codebase);
   const wanted = wantedBy(policy, modules);
-  const idle = new Idle(modules, codebase.files.values(), wanted);
+  const idle = new Idle(modules, codebase.files.values(), wanted, hotNames);
   const functions = [file.top, ...file.functions.filter((fn) => !idle.isAsleep(fn))];
   const details = new Map(functions.map((fn, position) => [fn, detailOf(fn, position)]));
   const printer = new Printer(idle, new KeyParameters(modules), wanted.mentionsAgentTool, details);
@@ -65,7 +66,8 @@ class Printer {
 
   file(file: IR.SourceFile, functions: IR.Fn[]): void {
     const { topLevel, exports, commonjs, tagged, classes, imports, stars } = file;
-    this.put(this.idle.shadowedIn(file).join(), outlineOf(file).busyGetters.join());
+    this.#each(this.idle.namesakesIn(file), ([name, fn]) => this.put(name, fn?.name));
+    this.put(outlineOf(file).busyGetters.join());
     this.put([...topLevel.keys()].join(), [...exports.keys()].join());
     for (const nodes of [functions, tagged, classes, [...topLevel.values(), ...exports.values(), commonjs]])
       this.#each<Shared | undefined>(nodes, (node) => this.#name(node));

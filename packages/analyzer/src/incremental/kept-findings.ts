@@ -8,6 +8,12 @@ import { cached } from '../maps.js';
 import type { ChainStep, Finding, Place, Site } from '../report.js';
 import { fingerprint, type Fingerprint } from './fingerprint.js';
 
+/** What an analysis read, and what it learned on the way. */
+export interface Footprint {
+  details: ReadonlyMap<Fn, Detail>;
+  hotNames: ReadonlySet<string>;
+}
+
 /** Where the text that was analysed lies in a file's latest version. */
 interface Move {
   offsets: Map<number, number>;
@@ -23,7 +29,7 @@ export class KeptFindings {
     private readonly policy: Policy,
     private readonly codebase: Codebase,
     private readonly findings: Finding[],
-    private readonly details: ReadonlyMap<Fn, Detail>,
+    private readonly footprint: Footprint,
   ) {
     this.#latest = findings;
   }
@@ -35,12 +41,13 @@ export class KeptFindings {
 
   /** Puts a file's next version in the codebase, and says whether the findings still hold. */
   replace(before: SourceFile, after: SourceFile): boolean {
-    const { policy, codebase, details } = this;
-    const old = cached(this.#analysed, before.name, () =>
-      fingerprint(policy, codebase, before, (fn) => details.get(fn)),
-    );
+    const { policy, codebase } = this;
+    const { details, hotNames } = this.footprint;
+    const print = (file: SourceFile, analysed?: Fn[]): Fingerprint =>
+      fingerprint(policy, codebase, hotNames, file, (fn, at) => details.get(analysed?.[at] ?? fn));
+    const old = cached(this.#analysed, before.name, () => print(before));
     codebase.set(after);
-    const { parts, offsets } = fingerprint(policy, codebase, after, (_, at) => details.get(old.functions[at] as Fn));
+    const { parts, offsets } = print(after, old.functions);
     if (parts.length !== old.parts.length || !parts.every((part, at) => Object.is(part, old.parts[at]))) return false;
     const moved = inSameOrder(old.offsets, offsets);
     if (!moved) return false;
