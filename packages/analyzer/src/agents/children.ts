@@ -26,7 +26,10 @@ export class Children {
   readonly roles: Role[] = [];
   readonly #unseen = new Set<Role>();
   readonly #codes = new Map<string, Set<Activation>>();
+  readonly #byReading = new Map<Summary<SpawnReading>, Role[]>();
   readonly #filters: Filters;
+  readonly #insideSpawners: SpawnSite[];
+  readonly #innerRoles = new Map<SpawnSite, Role>();
 
   /** Roles are read only where some child's code `leadsToSite`. */
   constructor(
@@ -35,10 +38,11 @@ export class Children {
     private readonly leadsToSite: boolean,
   ) {
     this.#filters = new Filters(context);
+    this.#insideSpawners = sites.filter(({ isInsideSpawner }) => isInsideSpawner);
   }
 
   of(site: SpawnSite, node: Summary<SpawnReading>, bodies = node.reading.bodies): Child {
-    const roles = this.leadsToSite ? this.#rolesOf(site, node) : [NO_ROLE];
+    const roles = this.leadsToSite ? cached(this.#byReading, node, () => this.#rolesOf(site, node)) : [NO_ROLE];
     this.roles.push(...roles);
     const isUnseen = !node.reading.isIdle && node.reading.bodies.every(({ fn }) => this.context.tools.has(fn));
     if (isUnseen && !site.definition && !site.isInsideSpawner) for (const role of roles) this.#unseen.add(role);
@@ -54,12 +58,9 @@ export class Children {
     const { context } = this;
     const isFiltered = this.#filters.near(definition ? [] : [invocation.activation, node.activation]);
     // A spawner of the project may add to what its caller gives.
-    const inner = this.sites
-      .filter(
-        ({ isInsideSpawner, root }) =>
-          isInsideSpawner && invocation.links.some(({ closure }) => encloses(closure.fn, root.call.fn)),
-      )
-      .map(({ root }) => roleOf(context, root.reading, () => false));
+    const inner = this.#insideSpawners
+      .filter(({ root }) => invocation.links.some(({ closure }) => encloses(closure.fn, root.call.fn)))
+      .map((site) => cached(this.#innerRoles, site, () => roleOf(context, site.root.reading, () => false)));
     const around = { ...NO_ROLE, facts: marksAround(context.ev, invocation), code: this.#codeOf(node.reading.shared) };
     return this.#givenByCallers(invocation, node).map((given) =>
       [roleOf(context, node.reading, isFiltered, given), ...inner].reduce(joined, around),
