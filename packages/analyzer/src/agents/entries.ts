@@ -60,10 +60,16 @@ function runnable(graph: CallGraph, variable: Variable, depth: number, made?: Ex
   return [...solver.tokensOf(variable)].flatMap(ofToken);
 }
 
+/** Whether an entry point may give its host a tool that leads to a site. */
+export function returnsHotTool({ tools, graph }: Context, activation: Activation): boolean {
+  if (tools.isEmpty || tools.has(activation.fn)) return false;
+  return holdsAny(graph, graph.pointsTo.returned(activation), (fn) => tools.has(fn) && graph.hot.has(fn));
+}
+
 /** The handlers of the tools that an entry point gives its host. */
-export function returnedTools({ ev, tools, graph }: Context, activation: Activation, actor: Actor): Activation[] {
-  if (tools.has(activation.fn) || !tools.handlers.some((fn) => graph.hot.has(fn))) return [];
-  if (!holdsAny(graph, graph.pointsTo.returned(activation), (fn) => tools.has(fn) && graph.hot.has(fn))) return [];
+export function returnedTools(context: Context, activation: Activation, actor: Actor): Activation[] {
+  const { ev, tools } = context;
+  if (!returnsHotTool(context, activation)) return [];
   const own = ev.assuming({ level: actor.level, role: actor.facts, keyIsLevel: true, isThorough: true });
   const { handlers } = toolsIn(own, own.returned(own.frames.closed(activation)), { leadsToSite: true });
   return [...handlers.keys()].filter(({ fn }) => tools.has(fn));

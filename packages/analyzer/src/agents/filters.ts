@@ -15,17 +15,29 @@ export class Filters {
 
   constructor(private readonly context: Context) {}
 
-  /** Whether one of these functions does it, or one that they call. */
+  /** Whether one of these functions does it, or the only one that calls it, or one that any of those call. */
   near(starts: Activation[]): (name: string) => boolean {
     let near: Activation[] | undefined;
     return (name) =>
-      (near ??= calledBy(starts)).some((activation) =>
+      (near ??= calledBy(starts.flatMap((start) => this.#withCallers(start)))).some((activation) =>
         cached(
           cached(this.#known, activation, () => new Map<string, boolean>()),
           name,
           () => this.#takesOut(activation, name),
         ),
       );
+  }
+
+  #withCallers(start: Activation): Activation[] {
+    const { ev, tools } = this.context;
+    const chain = [start];
+    for (const activation of chain) {
+      const callers = tools.has(activation.fn) ? [] : ev.frames.callersOf(activation);
+      const [first] = callers;
+      if (first && chain.length <= MAX_NEARBY_CALLS && callers.every(({ from }) => from.fn === first.from.fn))
+        chain.push(first.from);
+    }
+    return chain;
   }
 
   #takesOut(activation: Activation, name: string): boolean {

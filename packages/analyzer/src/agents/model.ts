@@ -12,7 +12,7 @@ import type { SpawningTool } from '../models/frameworks/framework.js';
 import type { ChainStep, Repair, Site } from '../report.js';
 import { Actors } from './actors.js';
 import { Children } from './children.js';
-import { withOverrides } from './entries.js';
+import { returnsHotTool, withOverrides } from './entries.js';
 import { Guards } from './guards.js';
 import { Reach, type Point } from './reach.js';
 import { codeUnder, noteUntracedCalls } from './untraced.js';
@@ -75,11 +75,8 @@ export function buildModel(context: Context, sites: Sites, levels: ReadonlyMap<F
   const childCode = codeUnder(context, started);
   const guards = new Guards(context, sites.announcements.length > 0);
   const reach = new Reach(context, guards, { declared, bodies });
-  const children = new Children(
-    context,
-    sites.spawns,
-    [...started].some(({ fn }) => graph.hot.has(fn)) || declared.size > 0,
-  );
+  const leadsToSite = [...started].some((each) => graph.hot.has(each.fn) || returnsHotTool(context, each));
+  const children = new Children(context, sites.spawns, leadsToSite || declared.size > 0);
   const spawns = sites.spawns.map((site) => place(context, reach, children, site));
   linkHeldChildren(spawns);
   const writes = sites.writes.canonical.map((site) => ({

@@ -7,7 +7,8 @@ import { addNew } from '../maps.js';
 /** One for all runs, since a search from each would take their number times the size of the graph. */
 export class HandledCode {
   readonly #handled: Set<Activation>;
-  #shared: Set<Activation> | undefined;
+  /** The functions that some way past no handler runs, in whichever copy. */
+  #shared: Set<Fn> | undefined;
   /** The shared code whose ways in have been given out. */
   readonly #entered = new Set<Activation>();
 
@@ -54,9 +55,9 @@ export class HandledCode {
    */
   loopEntries(start: Activation, isTurn: boolean): Edge[] | undefined {
     if (!this.has(start)) return [];
-    const shared = (this.#shared ??= this.#below(this.#others()));
+    const shared = (this.#shared ??= new Set([...this.#below(this.#others())].map(({ fn }) => fn)));
     const around = isTurn ? this.#loopAround(start) : undefined;
-    const isInLoop = (activation: Activation): boolean => shared.has(activation) || around?.has(activation) === true;
+    const isInLoop = (activation: Activation): boolean => shared.has(activation.fn) || around?.has(activation) === true;
     if (!isInLoop(start)) return undefined;
 
     const entered = around ? new Set<Activation>() : this.#entered;

@@ -1,6 +1,7 @@
 // The values of operations. Constants are computed, and a choice whose test is known takes one side.
 import { spread } from '../ir/implied.js';
-import type { Operation, Primitive } from '../ir/nodes.js';
+import type { Expr, Operation, Primitive } from '../ir/nodes.js';
+import { nameOf } from '../ir/queries.js';
 import { MAX_SPELLINGS } from '../limits.js';
 import { gather } from '../maps.js';
 import { Uses, type Evaluator } from './evaluator.js';
@@ -59,12 +60,28 @@ function againstLimit(ev: Evaluator, expr: Operation, frame: Frame): Value[] | u
   return [constant(expr.operator.startsWith('>') === (level === 0), expr)];
 }
 
+/** In `max !== undefined && depth >= max` the left side only asks whether there is a limit, and there is taken to be. */
+function asksForLimit(ev: Evaluator, [left, right]: Expr[], frame: Frame): boolean {
+  if (ev.assumed.canSpawn !== false || !left || right?.kind !== 'operation' || !/^[<>]/.test(right.operator))
+    return false;
+  const [asked, compared] = [variablesIn(left), variablesIn(right)];
+  if (asked.length === 0 || !asked.every((name) => compared.includes(name))) return false;
+  return ev.decide(left, frame) === undefined && (ev.measure(right, frame).uses & Uses.canSpawn) !== 0;
+}
+
+function variablesIn(expr: Expr): string[] {
+  if (expr.kind === 'operation') return expr.operands.flatMap(variablesIn);
+  if (expr.kind === 'call') return expr.args.length > 0 ? expr.args.flatMap(variablesIn) : [''];
+  return expr.kind === 'literal' ? [] : [nameOf(expr)];
+}
+
 export function operate(ev: Evaluator, expr: Operation, frame: Frame): Value[] {
   const { operator, operands } = expr;
   const operand = (position: number): Value[] => (operands[position] ? ev.evaluate(operands[position], frame) : []);
   const computed: Value[] = [{ kind: 'unknown', source: { expr, frame } }];
   const [first] = operands;
   if (!first) return computed;
+  if ((operator === '&&' || operator === '||') && asksForLimit(ev, operands, frame)) return operand(1);
   switch (operator) {
     case '!': {
       const truth = truthOf(operand(0));
