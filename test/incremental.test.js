@@ -39,7 +39,14 @@ function editAtRandom(first, config, random) {
     history.push(edit);
     update(live, files, next);
     files = next;
-    expect(plain(live.findings()), history.join(', ')).toEqual(plain(open(files, config).analyze().findings));
+    const cold = open(files, config).analyze().findings;
+    const placed = cold.flatMap((finding) => [finding, ...finding.sites]);
+    expect(
+      placed.filter(({ file }) => !live.mayHaveFindings(file)),
+      history.join(', '),
+    ).toEqual([]);
+    // An editor asks about one file, so edits can pile up before all are asked for.
+    if (random.chance(0.6)) expect(plain(live.findings()), history.join(', ')).toEqual(plain(cold));
   }
 }
 
@@ -102,5 +109,18 @@ describe('an edit', () => {
     ['adds a spawn where there was none', 'report.js', 'process.stdout.write', 'spawnSubagent'],
   ])('that %s needs one', (_what, ...edit) => {
     expect(analysesAfter(...edit)).toBe(1);
+  });
+
+  test.each([
+    ['keeps a list', 'const seen = []; export const note = (task) => seen.push(task);', false],
+    ['calls a spawn', "import { start } from './start.js'; start('Dig');", true],
+    ['writes a file', "import fs from 'node:fs'; fs.rmSync('MEMORY.md');", true],
+    ['declares a subagent', '/** @subagent */ export function more() {}', true],
+  ])('to a file with no part in any site, which then %s', (_what, added, mayHaveFindings) => {
+    const project = open(FILES);
+    project.findings();
+    update(project, FILES, { ...FILES, 'report.js': `${FILES['report.js']}\n${added}` });
+    expect(project.mayHaveFindings(path.join(ROOT, 'report.js'))).toBe(mayHaveFindings);
+    expect(project.mayHaveFindings(path.join(ROOT, 'worker.js'))).toBe(true);
   });
 });

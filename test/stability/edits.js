@@ -1,4 +1,6 @@
 // What a person does to a project in an editor. Each edit takes the files and gives the next ones.
+import path from 'node:path';
+import { SOURCE_FILE } from '@subagent-doctrine/analyzer';
 import { edited, nodesOf } from './syntax.js';
 
 /** Rewrites one node, picked among those of all files that `fits`. */
@@ -47,6 +49,19 @@ export const EDITS = {
   'another argument': rewriting(isArgument, (_source, _random, word) => word),
   'an argument on a new line': rewriting(isArgument, (source) => `\n    ${source}`),
   'a slip of the finger': rewriting(isArgument, (source) => `(${source}`),
+  'a use of another file': (files, random) => {
+    const sources = Object.keys(files).filter((name) => SOURCE_FILE.test(name));
+    const [user, used] = [random.pick(sources), random.pick(sources)];
+    const name = random.pick([
+      ...(files[used] ?? '').matchAll(/export (?:async )?(?:function|const|class) (\w+)/g),
+    ])?.[1];
+    if (name === undefined) return files;
+    const method = random.pick(files[used].match(/\b\w+(?=\()/g) ?? ['run']);
+    const use = random.pick(['used', `used.${method}`, `new used().${method}`, 'used()']);
+    const from = `./${path.posix.relative(path.posix.dirname(user), used)}`;
+    const call = `${use}(${random.pick(["'MEMORY.md'", "{ task: 'Dig' }", "'claude -p hi'"])});`;
+    return { ...files, [user]: `${files[user]}\nimport { ${name} as used } from '${from}';\n${call}` };
+  },
   'a file less': (files, random) => without(files, random.pick(Object.keys(files))),
   'a renamed file': (files, random) => {
     const name = random.pick(Object.keys(files)) ?? 'empty.js';

@@ -2,8 +2,8 @@
 import { RULE_NAMES, type Policy } from '@subagent-doctrine/policy';
 import { buildModel, type Model, type Rules } from './agents/model.js';
 import { explore } from './explore.js';
+import type { CallGraph } from './graph/call-graph.js';
 import type { Codebase } from './graph/codebase.js';
-import type { Footprint } from './incremental/kept-findings.js';
 import type { Located } from './ir/nodes.js';
 import { placeOf } from './ir/places.js';
 import { functionAround, functionName } from './ir/queries.js';
@@ -34,7 +34,8 @@ export interface Verdict extends Pick<Analysis, 'findings' | 'unresolved'> {
   /** An editor needs no map, so it is made on request. */
   map: () => ReturnType<typeof mapOf>;
   bindings: () => Binding[];
-  footprint: Footprint;
+  /** It knows what was read, and so which edits matter. */
+  graph: CallGraph;
 }
 
 export function analyze(policy: Policy, codebase: Codebase): Verdict {
@@ -52,8 +53,7 @@ export function analyze(policy: Policy, codebase: Codebase): Verdict {
     ...(context.graph.solver.isSpent ? [{ ...inConfig, reason: TOO_ENTANGLED }] : []),
     ...unmatched.map((spec) => ({ ...inConfig, reason: `The config names "${spec}", which matches nothing.` })),
   ];
-  const footprint = { details: context.graph.details, hotNames: context.graph.idle.hotNames };
-  return { findings, unresolved, footprint, map: () => mapOf(model), bindings: () => bindingsOf(model) };
+  return { findings, unresolved, graph: context.graph, map: () => mapOf(model), bindings: () => bindingsOf(model) };
 }
 
 const keyOf = ({ file, start, end }: Located): string => `${file.name}:${start}:${end}`;

@@ -1,6 +1,7 @@
 import { lazy, type Policy } from '@subagent-doctrine/policy';
 import { analyze } from './analyze.js';
 import { Codebase } from './graph/codebase.js';
+import { Bystanders } from './incremental/bystanders.js';
 import { KeptFindings } from './incremental/kept-findings.js';
 import { unread } from './ir/builder.js';
 import type { Extraction } from './ir/language.js';
@@ -22,6 +23,7 @@ export class Project {
   #analysis: Analysis | undefined;
   #bindings: (() => Binding[]) | undefined;
   #kept: KeptFindings | undefined;
+  #bystanders: Bystanders | undefined;
 
   constructor(
     readonly policy: Policy,
@@ -36,15 +38,17 @@ export class Project {
     const text = given.startsWith('\uFEFF') ? given.slice(1) : given;
     const wasTooLarge = this.#tooLarge.delete(file);
     if (text === this.textOf(file) && !wasTooLarge) return;
-    const kept = this.#kept;
+    const [kept, bystanders] = [this.#kept, this.#bystanders];
     this.#forget();
     const kind = kindOf(file, () => text) ?? 'javascript';
     if (kind === 'javascript') {
       const [before, extraction] = [this.#codebase.files.get(file), extractJavaScript(file, text)];
-      if (before && !this.isScript(file) && kept?.replace(before, extraction.file)) this.#kept = kept;
+      const isEdit = before !== undefined && !this.isScript(file);
+      if (isEdit && kept?.replace(before, extraction.file)) this.#kept = kept;
       // A script may have lost its first line.
       this.#scripts.delete(file);
       this.#add(extraction);
+      if (this.#kept ?? (isEdit && bystanders?.has(extraction.file))) this.#bystanders = bystanders;
     } else if (kind !== 'markdown' || isCommandFile(file)) {
       this.#scripts.set(file, { kind, text });
     } else {
@@ -101,6 +105,12 @@ export class Project {
     return this.#kept?.latest ?? this.analyze().findings;
   }
 
+  /** False where it is known without an analysis that a file has no finding, and no site of one. */
+  mayHaveFindings(file: string): boolean {
+    const source = this.#kept ? undefined : this.#codebase.files.get(file);
+    return !source || !this.#bystanders?.has(source);
+  }
+
   /** Why a JavaScript or TypeScript file cannot be analysed. */
   errorIn(file: string): FileError | undefined {
     return this.#errors.get(file);
@@ -120,7 +130,8 @@ export class Project {
       !reached.has(file) && (this.isScript(file) || (this.#tooLarge.has(file) && !this.#codebase.isImported(file)));
     const errors = [...this.#errors.values()].sort((a, b) => (a.file < b.file ? -1 : 1));
     const findings = code.findings.map((finding) => this.#reworded(finding));
-    this.#kept = new KeptFindings(this.policy, this.#codebase, findings.sort(byPlace), code.footprint);
+    this.#kept = new KeptFindings(this.policy, code.graph, findings.sort(byPlace));
+    this.#bystanders = new Bystanders(this.policy, code.graph);
     let map: ReturnType<typeof code.map> | undefined;
     return (this.#analysis = {
       findings,
@@ -140,7 +151,7 @@ export class Project {
   }
 
   #forget(): void {
-    this.#analysis = this.#bindings = this.#kept = undefined;
+    this.#analysis = this.#bindings = this.#kept = this.#bystanders = undefined;
   }
 
   #add({ file, error }: Extraction): void {

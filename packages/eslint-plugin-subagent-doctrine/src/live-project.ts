@@ -77,9 +77,10 @@ class LiveProject {
       this.#unsaved.set(file, workspace.files.has(file) ? Date.now() + UNSAVED_TEXT_LIFE_MS : 0);
     }
 
+    const findings = workspace.project.mayHaveFindings(file) ? findingsToReport(workspace.project) : [];
     const error = workspace.project.errorIn(file);
     return {
-      findings: findingsToReport(workspace.project).filter((one) => one.file === file),
+      findings: findings.filter((one) => one.file === file),
       errors: error ? [error] : [],
     };
   }

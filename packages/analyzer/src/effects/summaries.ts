@@ -83,6 +83,7 @@ export function summarise<R extends Reading>(
     summary.isRepeat = first !== summary || isRecursion;
     if (first !== summary) first.repeats.push(summary);
     if (summary.isRepeat) continue;
+    context.graph.wrappers.add(summary.activation.fn);
     if (context.graph.pointsTo.isBlurred(summary.activation.fn)) context.wanted.active.add(summary.activation.fn);
     if (summary.stack.length >= MAX_WRAPPERS || summaries.length > MAX_WRAPPER_CALLS) {
       context.cannotTell(call, 'Its arguments come through more wrappers than the analyzer follows.');

@@ -47,6 +47,7 @@ export class Suppliers {
   #supplied({ activation, fn, index, path }: Open): true | Hole[] {
     const { ev } = this;
     const callers = ev.frames.callersOf(activation);
+    ev.graph.wrappers.add(fn);
     const anywhere = { expr: fn, frame: ev.frames.open(activation) };
     if (path.length > MAX_SUPPLIED_PATH) return this.test(GAVE_UP, anywhere) === true || [];
     if ((callers.length === 0 || callers.some(({ args }) => !args)) && this.test(UNKNOWN, anywhere) === true)

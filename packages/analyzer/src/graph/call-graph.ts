@@ -32,6 +32,8 @@ export class CallGraph {
   readonly hot = new Set<Fn>();
   /** What an edit must leave as it is, for the findings to hold. */
   readonly details = new Map<Fn, Detail>();
+  /** The functions whose callers may decide a spawn or a write. */
+  readonly wrappers = new Set<Fn>();
   /** The functions that a root leads to. */
   readonly live = new Set<Fn>();
   /** What has become live since `Roots` last looked. */

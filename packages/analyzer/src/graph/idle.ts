@@ -142,7 +142,7 @@ export class Idle {
 
   /** Whether an argument is plainly no function, or is one such as `Boolean`. */
   #runsNothing(arg: Expr): boolean {
-    const path = this.#pathOf(arg, MAX_ACCESS_PATH);
+    const path = this.pathOf(arg);
     if (path) return arg.file.language.runsNothing(path) && !this.wanted.package(path);
     const value = this.#valueOf(arg) ?? arg;
     return isScalar(value) || value.kind === 'literal' || value.kind === 'array' || value.kind === 'object';
@@ -154,7 +154,7 @@ export class Idle {
     if (args.some(isFunction)) return undefined;
     const own = this.#declared(callee);
     if (own) return form === 'call' ? [own] : undefined;
-    const path = this.#pathOf(callee, MAX_ACCESS_PATH);
+    const path = this.pathOf(callee);
     if (!path || !file.language.isBuiltin(path) || this.wanted.package(path)) return undefined;
     const model = file.language.functionModel(path);
     if (!model) return file.language.runsNothing(path) ? NONE : undefined;
@@ -173,7 +173,8 @@ export class Idle {
     return assignments?.length === 1 ? assignments[0]?.value : undefined;
   }
 
-  #pathOf(expr: Expr | undefined, steps: number): AccessPath | undefined {
+  /** The global or the part of a package that an expression names. */
+  pathOf(expr: Expr | undefined, steps = MAX_ACCESS_PATH): AccessPath | undefined {
     if (!expr || steps === 0) return undefined;
     const { language } = expr.file;
     switch (expr.kind) {
@@ -182,11 +183,11 @@ export class Idle {
       case 'import':
         return this.modules.isPackage(expr) ? { module: language.moduleName(expr.specifier), name: '' } : undefined;
       case 'member': {
-        const owner = this.#pathOf(expr.object, steps - 1);
+        const owner = this.pathOf(expr.object, steps - 1);
         return owner && language.memberOf(owner, expr.name);
       }
       default:
-        return expr.kind === 'ref' ? this.#pathOf(this.#valueOf(expr), steps - 1) : undefined;
+        return expr.kind === 'ref' ? this.pathOf(this.#valueOf(expr), steps - 1) : undefined;
     }
   }
 }

@@ -1,18 +1,11 @@
 // The findings of one analysis, kept across the edits that cannot change them.
 import type { Policy } from '@subagent-doctrine/policy';
-import type { Detail } from '../graph/call-graph.js';
-import type { Codebase } from '../graph/codebase.js';
+import type { CallGraph } from '../graph/call-graph.js';
 import type { Fn, SourceFile } from '../ir/nodes.js';
 import { Lines } from '../lines.js';
 import { cached } from '../maps.js';
 import type { ChainStep, Finding, Place, Site } from '../report.js';
 import { fingerprint, type Fingerprint } from './fingerprint.js';
-
-/** What an analysis read, and what it learned on the way. */
-export interface Footprint {
-  details: ReadonlyMap<Fn, Detail>;
-  hotNames: ReadonlySet<string>;
-}
 
 /** Where the text that was analysed lies in a file's latest version. */
 interface Move {
@@ -27,9 +20,8 @@ export class KeptFindings {
 
   constructor(
     private readonly policy: Policy,
-    private readonly codebase: Codebase,
+    private readonly graph: CallGraph,
     private readonly findings: Finding[],
-    private readonly footprint: Footprint,
   ) {
     this.#latest = findings;
   }
@@ -41,10 +33,9 @@ export class KeptFindings {
 
   /** Puts a file's next version in the codebase, and says whether the findings still hold. */
   replace(before: SourceFile, after: SourceFile): boolean {
-    const { policy, codebase } = this;
-    const { details, hotNames } = this.footprint;
+    const { codebase, details, idle } = this.graph;
     const print = (file: SourceFile, analysed?: Fn[]): Fingerprint =>
-      fingerprint(policy, codebase, hotNames, file, (fn, at) => details.get(analysed?.[at] ?? fn));
+      fingerprint(this.policy, codebase, idle.hotNames, file, (fn, at) => details.get(analysed?.[at] ?? fn));
     const old = cached(this.#analysed, before.name, () => print(before));
     codebase.set(after);
     const { parts, offsets } = print(after, old.functions);
