@@ -4,9 +4,9 @@ import { buildModel, type Model, type Rules } from './agents/model.js';
 import { explore } from './explore.js';
 import type { CallGraph } from './graph/call-graph.js';
 import type { Codebase } from './graph/codebase.js';
-import type { Located } from './ir/nodes.js';
+import type { Call, Located } from './ir/nodes.js';
 import { placeOf } from './ir/places.js';
-import { functionAround, functionName } from './ir/queries.js';
+import { excerpt, functionAround, functionName } from './ir/queries.js';
 import { mapOf } from './map.js';
 import { cached } from './maps.js';
 import type { Analysis, Binding, Finding } from './report.js';
@@ -58,6 +58,8 @@ export function analyze(policy: Policy, codebase: Codebase): Verdict {
 
 const keyOf = ({ file, start, end }: Located): string => `${file.name}:${start}:${end}`;
 
+const calleeAt = (at: Located | Call): Pick<Finding, 'callee'> => ('callee' in at ? { callee: excerpt(at.callee) } : {});
+
 /** One finding for each rule and place, however many routes lead there. */
 function findingsOf(model: Model): Finding[] {
   const findings = new Map<string, Finding>();
@@ -71,6 +73,7 @@ function findingsOf(model: Model): Finding[] {
         sites,
         within: functionName(functionAround(at)),
         ...(repairAt && { repairAt: placeOf(repairAt) }),
+        ...(rest.repair && calleeAt(repairAt ?? at)),
       }));
       // The same call may lead to other sites at another level.
       if (first.sites !== sites)

@@ -43,6 +43,8 @@ export interface Finding extends Place {
   repair?: Repair;
   /** The call that `repair` speaks of, when that is not the reported place. */
   repairAt?: Place;
+  /** What that call calls, as the source names it: `start` for `start.call(crew)`. */
+  callee?: string;
 }
 
 /** Where a depth belongs, or what hands over the environment. `argument` is an index into the reported call. */

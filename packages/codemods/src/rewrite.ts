@@ -49,6 +49,8 @@ export class Rewrite {
     const isNew = (task: Task): boolean => !this.#reasons.has(this.#keyOf(task));
     let tasks = find(workspace.project, files);
     while ((tasks = tasks.filter((task) => isNew(task) && this.#mayEdit(task))).length > 0) {
+      const spawnAround = spawnFinder(workspace.project);
+      for (const task of tasks) task.spawn = spawnAround(task.at);
       const round = await planRound(tasks, {
         ...this.scope,
         owns: (file) => this.scope.owns(file) && !this.errors.has(file),
@@ -56,9 +58,8 @@ export class Rewrite {
       for (const [task, reason] of round.left) this.#reasons.set(this.#keyOf(task), reason);
       const planned = tasks.filter(isNew);
       const tried = planned.map((task) => this.#attemptAt(task));
-      const spawnAround = spawnFinder(workspace.project);
-      const sites = planned.map(({ at, reportedAt }) => {
-        const { file, start } = spawnAround(at) ?? (at.file === reportedAt.file ? reportedAt : at);
+      const sites = planned.map(({ at, reportedAt, spawn }) => {
+        const { file, start } = spawn ?? (at.file === reportedAt.file ? reportedAt : at);
         return { file, start: revisions.originalOffset(file, start) };
       });
 

@@ -47,7 +47,6 @@ export function spawnFinder(project: Project): (place: Place) => Spawn | undefin
 }
 
 function findingTasks(project: Project, files: ReadonlySet<string>): Task[] {
-  const spawnAround = spawnFinder(project);
   const leaks = groupByFile(
     project.analyze().findings.filter(({ rule }) => rule === 'no-context-leak'),
     ({ file }) => file,
@@ -67,7 +66,6 @@ function findingTasks(project: Project, files: ReadonlySet<string>): Task[] {
         reportedAt: finding,
         lacksDepth: finding.rule === 'require-subagent-depth',
         leaks: leaks.get(finding.file)?.some((leak) => holds(finding, leak)),
-        spawn: spawnAround(finding),
       };
     });
 }

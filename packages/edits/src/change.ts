@@ -21,12 +21,6 @@ export interface Change {
   siblings?: Record<string, string>;
 }
 
-export function callOf({ node }: Draft): Call {
-  const call = withoutTypes(node);
-  if (!isCall(call)) throw new CannotEdit('It is not a call with arguments to add to.');
-  return call;
-}
-
 export function argumentAt(call: Call, index: number): ES.Node | undefined {
   if (call.arguments.slice(0, index + 1).some(({ type }) => type === 'SpreadElement'))
     throw new CannotEdit('Its arguments are spread from a list, so their positions are not known.');

@@ -1,5 +1,6 @@
 // An agent CLI's model reads no environment, so the level also goes on its command line.
 import type * as ES from 'oxc-parser';
+import { callOf } from './calls.js';
 import { changeValue } from './change.js';
 import { ingredientsOf, isMadeFor } from './claims.js';
 import type { Draft } from './draft.js';
@@ -16,7 +17,7 @@ const NO_PROMPT = /^[-/]|^(?:resume|review|fork)$/;
 export function tellAgentCli(draft: Draft): void {
   const { source } = draft;
   const node = withoutTypes(draft.node);
-  const parts = (isCall(node) ? node.arguments.slice(0, 2) : [node])
+  const parts = (isCall(node) ? callOf(draft).arguments.slice(0, 2) : [node])
     .flatMap((each) => ingredientsOf(source, each))
     .filter((each) => isMadeFor(source, each, node));
   const list = parts.find((each) => each.type === 'ArrayExpression');
@@ -40,7 +41,7 @@ function inList(draft: Draft, { elements }: ES.ArrayExpression): boolean {
     return true;
   }
   const [first] = words;
-  const program = isCall(node) ? node.arguments[0] : undefined;
+  const program = isCall(node) ? callOf(draft).arguments[0] : undefined;
   const isClaude = isString(program) && /(?:^|\/)claude$/.test(program.value);
   if (!first || !isClaude || source.text.includes('--append-system-prompt')) return false;
   const line = depthLine(draft, draft.unclaimedDepth()).create();

@@ -2,7 +2,8 @@
 import { FRAMEWORKS, type Carrier, type Repair } from '@subagent-doctrine/analyzer';
 import type * as ES from 'oxc-parser';
 import { declarationOf, definitionOf, hasKey } from './bindings.js';
-import { argumentAt, callOf, changeArgument, changeValue } from './change.js';
+import { callOf } from './calls.js';
+import { argumentAt, changeArgument, changeValue } from './change.js';
 import { CannotEdit, type Draft } from './draft.js';
 import { isCall, isFunction, isText, propertyOf, withoutTypes } from './nodes.js';
 import { majorVersionOf } from './packages.js';
@@ -20,7 +21,7 @@ export function carryInFramework(
     if (carrier.kind === 'text') return carryInText(draft, carrier, form === 'run');
     // Without the call that takes a definition, the definition itself is all there is to edit.
     if (!isCall(node)) return false;
-    if (carrier.path) changeArgument(draft, node, 0, carrier.path, { create: () => adapt(''), derive: adapt });
+    if (carrier.path) changeArgument(draft, callOf(draft), 0, carrier.path, { create: () => adapt(''), derive: adapt });
     else draft.surround(node, adapt);
     return true;
   });
@@ -54,7 +55,7 @@ function carryInContext(draft: Draft, carrier: Extract<Carrier, { kind: 'context
 function carryInText(draft: Draft, carrier: Extract<Carrier, { kind: 'text' }>, claims: boolean): boolean {
   const { source } = draft;
   const { argument, path, creates, losesTo } = carrier;
-  const node = withoutTypes(draft.node);
+  const node = isCall(withoutTypes(draft.node)) ? callOf(draft) : withoutTypes(draft.node);
   let text = isCall(node) ? argumentAt(node, argument) : node;
   for (const key of path) {
     if (!text) break;

@@ -1,7 +1,8 @@
 import type { Repair } from '@subagent-doctrine/analyzer';
 import type { Config } from '@subagent-doctrine/policy';
 import type * as ES from 'oxc-parser';
-import { callOf, changeArgument } from './change.js';
+import { callOf } from './calls.js';
+import { changeArgument } from './change.js';
 import { tellAgentCli } from './command-lines.js';
 import { CannotEdit, Draft } from './draft.js';
 import { narrowAllowAll, setEnvironment } from './environment.js';

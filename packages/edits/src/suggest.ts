@@ -20,6 +20,7 @@ interface LocalType {
 export function suggestEdit(source: Source, finding: Finding, config: Config): TextEdit | undefined {
   const site = siteOf(finding);
   if (site.at.file !== source.file) return undefined;
+  if (finding.callee !== undefined) site.spawn = { ...site.at, name: finding.callee, declared: false };
   const typeEdits = adaptToLocalType(source, site, config);
   const { edits, left } = planEdits(source, [site], config);
   if (left.size > 0) return undefined;

@@ -1,6 +1,6 @@
 // A child of this process starts inside withNextDepth(), so that what it does is judged at its level.
 import type * as ES from 'oxc-parser';
-import { callOf } from './change.js';
+import { writtenCall } from './calls.js';
 import { callsRuntime, claimsIn, isMadeFor } from './claims.js';
 import { CannotEdit, isIdentifier, type Draft } from './draft.js';
 import { evaluatedWith, isWithin } from './nodes.js';
@@ -9,7 +9,7 @@ import { overlap } from './text-edits.js';
 /** `carry` puts the level into the call's arguments. */
 export function wrapInNextDepth(draft: Draft, carry: (() => void) | undefined): void {
   const { source, config } = draft;
-  const call = callOf(draft);
+  const call = writtenCall(draft);
   const parts = evaluatedWith(call);
   const whole = wholeChainOf(draft, call);
   const isAsync = parts.some(({ type }) => type === 'AwaitExpression');

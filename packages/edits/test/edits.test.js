@@ -22,9 +22,9 @@ test("a suggestion keeps the file's quotes, semicolons and line ends, and mends 
   const text = 'import { cowork } from "cowork"\r\ncowork.spawn({task: "Review"})\r\n';
   const project = new Project(inlinePolicy({}, ROOT, 'the test'));
   project.set(file, text);
-  const [finding] = project.analyze().findings;
+  const { findings, spawns } = project.analyze();
 
-  const edited = applyEdits(text, [suggestEdit(new Source(file, text), finding, DEFAULTS)]);
+  const edited = applyEdits(text, [suggestEdit(new Source(file, text), findings[0], DEFAULTS, spawns)]);
   expect(edited.split('\r\n')).toEqual([
     'import { cowork } from "cowork"',
     'import {nextDepth} from "@subagent-doctrine/runtime-asserts"',
@@ -33,6 +33,15 @@ test("a suggestion keeps the file's quotes, semicolons and line ends, and mends 
   ]);
   project.set(file, edited);
   expect(project.analyze().findings).toEqual([]);
+});
+
+test('a spawner that is handed to a timer gets no suggestion', () => {
+  const file = path.join(ROOT, 'a.mjs');
+  const text = "setTimeout(spawnSubagent, 5, { task: 'Review' });";
+  const project = new Project(inlinePolicy({}, ROOT, 'the test'));
+  project.set(file, text);
+  const { findings, spawns } = project.analyze();
+  expect(suggestEdit(new Source(file, text), findings[0], DEFAULTS, spawns)).toBeUndefined();
 });
 
 test.each([
