@@ -124,6 +124,10 @@ await loop('Go').catch(({ code }) => console.log(code));`;
 
   test.each([
     ['an await whose call is not awaited', "start({ task: await 'Look', tools: [note] }).then(String);"],
+    [
+      'an await whose call is returned from a try',
+      "async function ask() { try { return start({ task: await 'Look', tools: [note] }); } finally { ask.done = true; } }",
+    ],
     ['a longer optional chain', 'start?.({ tools: [note] }).then(String);'],
   ])('is left for %s', async (_, main) => {
     expect((await fixAndRun(main)).result).toMatchObject({ changes: [], left: [{}] });

@@ -3,7 +3,7 @@ import type * as ES from 'oxc-parser';
 import { writtenCall } from './calls.js';
 import { callsRuntime, claimsIn, isMadeFor } from './claims.js';
 import { CannotEdit, isIdentifier, type Draft } from './draft.js';
-import { evaluatedWith, isWithin } from './nodes.js';
+import { childrenOf, evaluatedWith, isFunction, isWithin } from './nodes.js';
 import { overlap } from './text-edits.js';
 
 /** `carry` puts the level into the call's arguments. */
@@ -68,5 +68,11 @@ function wholeChainOf({ source }: Draft, call: ES.Node): ES.Node {
 
 /** There a promise of the result does as well as the result. */
 function isAwaited({ source }: Draft, node: ES.Node): boolean {
-  return /^(?:AwaitExpression|ReturnStatement|ArrowFunctionExpression)$/.test(source.parentOf(node)?.type ?? '');
+  const around = source.ancestorsOf(node);
+  if (around[0]?.type !== 'ReturnStatement') return /^(?:Await|ArrowFunction)Expression$/.test(around[0]?.type ?? '');
+  // The call would come after the return, and so after a `finally` or a disposal, and out of reach of a `catch`.
+  const disposes = (each: ES.Node): boolean => each.type === 'VariableDeclaration' && each.kind.endsWith('using');
+  return !around
+    .slice(0, around.findIndex(isFunction))
+    .some((each) => each.type === 'TryStatement' || childrenOf(each).some(disposes));
 }
