@@ -1,10 +1,10 @@
 // One pass over the sites: from tasks to each file's edits.
 import fs from 'node:fs';
 import { addOptionalKey, editAgentFile, planEdits, Source, type TextEdit } from '@subagent-doctrine/edits';
-import { decodeText } from '@subagent-doctrine/policy';
+import { decodeText, groupBy } from '@subagent-doctrine/policy';
 import { questionsFor, type Question } from './questions.js';
 import type { Scope } from './scope.js';
-import { groupByFile, type Task } from './sites.js';
+import { type Task } from './sites.js';
 import type { Answer } from './typings.js';
 
 export interface Round {
@@ -17,7 +17,7 @@ export interface Round {
 export async function planRound(tasks: Task[], scope: Scope): Promise<Round> {
   const { revisions, config, onProgress } = scope;
   const round: Round = { files: new Map(), left: new Map(), retyped: [] };
-  const byFile = groupByFile(tasks, ({ at }) => at.file);
+  const byFile = groupBy(tasks, ({ at }) => at.file);
   // A syntax tree is large and quick to make, so none is kept.
   const sourceOf = (file: string): Source =>
     new Source(file, revisions.textOf(file) ?? decodeText(fs.readFileSync(file)));

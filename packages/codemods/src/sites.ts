@@ -8,6 +8,7 @@ import {
   type Spawn,
 } from '@subagent-doctrine/analyzer';
 import { findAllowAll, siteOf, Source, type Site } from '@subagent-doctrine/edits';
+import { groupBy } from '@subagent-doctrine/policy';
 
 export interface Task extends Site {
   /** Where it is reported, which for a wrapper's caller is not where it is edited. */
@@ -24,16 +25,6 @@ const isAboutDepth = ({ rule }: Finding): boolean =>
   rule === 'require-subagent-depth' || rule === 'valid-subagent-depth';
 const holds = (outer: Place, inner: Place): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
-export function groupByFile<T>(items: Iterable<T>, fileOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(fileOf(item));
-    if (group) group.push(item);
-    else groups.set(fileOf(item), [item]);
-  }
-  return groups;
-}
-
 /** What `check` would report in these files. */
 export function findingsIn(project: Project, files: ReadonlySet<string>): Finding[] {
   const findings = project.analyze().findings.filter(({ file }) => files.has(file));
@@ -42,16 +33,16 @@ export function findingsIn(project: Project, files: ReadonlySet<string>): Findin
 
 /** Looks up the innermost spawn that holds a place. */
 export function spawnFinder(project: Project): (place: Place) => Spawn | undefined {
-  const spawns = groupByFile(project.analyze().spawns, ({ file }) => file);
+  const spawns = groupBy(project.analyze().spawns, ({ file }) => file);
   return (place) => spawns.get(place.file)?.findLast((spawn) => holds(spawn, place));
 }
 
 function findingTasks(project: Project, files: ReadonlySet<string>): Task[] {
-  const leaks = groupByFile(
+  const leaks = groupBy(
     project.analyze().findings.filter(({ rule }) => rule === 'no-context-leak'),
     ({ file }) => file,
   );
-  const claimed = groupByFile(
+  const claimed = groupBy(
     project.bindings().filter(({ holds }) => holds === 'child' || holds === 'inner'),
     ({ file }) => file,
   );
@@ -98,7 +89,7 @@ export function credentialTasks(project: Project, files: ReadonlySet<string>): T
   );
   return [
     ...tasks,
-    ...[...groupByFile(unreported, ({ file }) => file)].flatMap(([file, own]) => allowingAll(project, file, own)),
+    ...[...groupBy(unreported, ({ file }) => file)].flatMap(([file, own]) => allowingAll(project, file, own)),
   ];
 }
 

@@ -1,9 +1,9 @@
 // Asks the compiler which errors the edits have added.
 import path from 'node:path';
 import { kitSpecifier } from '@subagent-doctrine/edits';
+import { groupBy } from '@subagent-doctrine/policy';
 import { ts, type Project } from 'ts-morph';
 import type { Scope } from './scope.js';
-import { groupByFile } from './sites.js';
 import { loadTypeProject } from './type-project.js';
 import { findTsconfig } from './tsconfig.js';
 
@@ -33,10 +33,10 @@ const KIT_TYPES = {
 
 export function addedErrors(files: string[], scope: Scope): AddedError[] {
   const { revisions } = scope;
-  return [...groupByFile(files, (file) => findTsconfig(path.dirname(file)) ?? '')].flatMap(([tsconfig, own]) => {
-    const project = loadTypeProject(own, tsconfig || undefined, scope);
+  return [...groupBy(files, (file) => findTsconfig(path.dirname(file)))].flatMap(([tsconfig, own]) => {
+    const project = loadTypeProject(own, tsconfig, scope);
     for (const [part, text] of Object.entries(KIT_TYPES)) {
-      const [file = ''] = own;
+      const [file] = own;
       if (kitSpecifier(file, part).missingPackage) project.createSourceFile(`${file}.${part}.d.ts`, text);
     }
     const originalOffset = (file: string, offset: number): number => revisions.originalOffset(file, offset);

@@ -3,6 +3,7 @@
 import path from 'node:path';
 import { DepthKey } from '@subagent-doctrine/analyzer';
 import { listsKeysOf, type Typing } from '@subagent-doctrine/edits';
+import { groupBy } from '@subagent-doctrine/policy';
 import {
   Node,
   SyntaxKind,
@@ -15,7 +16,6 @@ import {
 import { whyUnwritable } from './files.js';
 import type { Question } from './questions.js';
 import type { Scope } from './scope.js';
-import { groupByFile } from './sites.js';
 import { loadTypeProject } from './type-project.js';
 
 export interface Answer {
@@ -31,9 +31,9 @@ const OPTIONS_ONLY = { strictNullChecks: true, types: [], lib: ['lib.es2022.d.ts
 
 export function askTypeChecker(questions: Question[], scope: Scope): Map<Question, Answer> {
   const answers = new Map<Question, Answer>();
-  for (const group of groupByFile(questions, ({ tsconfig }) => tsconfig ?? '').values()) {
+  for (const group of groupBy(questions, ({ tsconfig }) => tsconfig).values()) {
     const files = group.map(({ file }) => file);
-    const project = loadTypeProject(files, group[0]?.tsconfig, scope, OPTIONS_ONLY);
+    const project = loadTypeProject(files, group[0].tsconfig, scope, OPTIONS_ONLY);
     for (const question of group)
       answers.set(question, answer(project.getSourceFileOrThrow(question.file), question, scope));
   }

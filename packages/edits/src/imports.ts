@@ -1,4 +1,5 @@
 // Brings the kit's functions into a file, in that file's module style.
+import { groupBy } from '@subagent-doctrine/policy';
 import type * as ES from 'oxc-parser';
 import { declarationOf } from './bindings.js';
 import { appendItems } from './lists.js';
@@ -57,8 +58,7 @@ export class Imports {
 
   edits(needs: Iterable<Need>): TextEdit[] {
     const { source } = this;
-    const byPart = new Map<string, Need[]>();
-    for (const need of new Set(needs)) byPart.set(need.part, [...(byPart.get(need.part) ?? []), need]);
+    const byPart = groupBy(new Set(needs), ({ part }) => part);
     const head = this.#head();
     const edits: TextEdit[] = [];
     const statements: string[] = [];

@@ -5,6 +5,7 @@ export { ConfigError, DEFAULTS, RULE_NAMES } from './config.js';
 export type { CallSpawner, CommandSpawner, Config, MemoryRoot, MemoryWriter, RuleName, Severity } from './config.js';
 export { credentialTest, holdsTokenShape, isAllowedName, isCredentialName, replaceTokenShapes } from './credentials.js';
 export { readFrontMatter, type FrontMatter } from './front-matter.js';
+export { groupBy } from './group-by.js';
 export { lazy } from './lazy.js';
 export { CONFIG_FILE, CONFIG_VARIABLE, findConfigFile, findPolicy, findUp } from './load.js';
 export { inlinePolicy, mapFolders, memoryRoots, parseJson, readPolicy, type Policy } from './load.js';

@@ -1,5 +1,5 @@
 import type { Unresolved } from '@subagent-doctrine/analyzer';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '@subagent-doctrine/policy';
 
 /** What differs between entries of one cause: a quoted name, or the code that a sentence starts with. */
 const PARTICULARS = /(?<=")[^"]*(?=")|^(?!The ).+(?= cannot be seen into)/;

@@ -1,5 +1,5 @@
 // A picture has to fit on a screen, so in a large tree siblings of one shape are drawn as one.
-import { groupBy } from '../group-by.js';
+import { groupBy } from '@subagent-doctrine/policy';
 import { count } from '../words.js';
 import type { Branch, Node } from './tree.js';
 

@@ -1,5 +1,5 @@
 import { displayPath } from '@subagent-doctrine/analyzer';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '@subagent-doctrine/policy';
 import type { Report } from '../inspect-paths.js';
 import { oneLine } from '../terminal/output.js';
 import { count } from '../words.js';

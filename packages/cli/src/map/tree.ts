@@ -1,6 +1,6 @@
 // Who spawns whom and who writes what, as a tree from the orchestrator. Each agent is in it once, at its first level.
 import type { RatedFinding } from '@subagent-doctrine/analyzer';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '@subagent-doctrine/policy';
 import type { Report } from '../inspect-paths.js';
 import { findAgents, type Agent } from './agents.js';
 import { indexFindings } from './blame.js';

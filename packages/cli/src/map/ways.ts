@@ -1,6 +1,6 @@
 // An agent's sites, grouped as a reader thinks of them: by tool, by route, and by pattern of memory.
 import type { MemoryWrite, Spawn } from '@subagent-doctrine/analyzer';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '@subagent-doctrine/policy';
 import type { Agent } from './agents.js';
 
 export type Site = Spawn | MemoryWrite;

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { MemoryWrite } from '@subagent-doctrine/analyzer';
-import { createCanonicalMatcher, DEFAULTS } from '@subagent-doctrine/policy';
-import { groupBy } from '../group-by.js';
+import { createCanonicalMatcher, DEFAULTS, groupBy } from '@subagent-doctrine/policy';
 import type { Clues } from './clues.js';
 import {
   COMMON_METHOD,

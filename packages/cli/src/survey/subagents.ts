@@ -1,7 +1,7 @@
 // The code that runs as a child, where the analyzer sees the spawn and not what it starts.
 import path from 'node:path';
 import type { Analysis, Spawn } from '@subagent-doctrine/analyzer';
-import { groupBy } from '../group-by.js';
+import { groupBy } from '@subagent-doctrine/policy';
 import { liesIn, type Clues, type Definition } from './clues.js';
 import { ABOUT_A_CHILD, AGENT_CLASS, LEADING_AGENT, SPAWNING_METHOD, SUBAGENT_FOLDER } from './names.js';
 import type { Proposal, Trial } from './trial.js';
