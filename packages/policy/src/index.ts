@@ -6,7 +6,7 @@ export type { CallSpawner, CommandSpawner, Config, MemoryRoot, MemoryWriter, Rul
 export { credentialTest, holdsTokenShape, isAllowedName, isCredentialName, replaceTokenShapes } from './credentials.js';
 export { readFrontMatter, type FrontMatter } from './front-matter.js';
 export { groupBy } from './group-by.js';
-export { lazy } from './lazy.js';
+export { lazy, memoize } from './lazy.js';
 export { CONFIG_FILE, CONFIG_VARIABLE, findConfigFile, findPolicy, findUp } from './load.js';
 export { inlinePolicy, mapFolders, memoryRoots, parseJson, readPolicy, type Policy } from './load.js';
 export { decodeText, encodeLike } from './text.js';

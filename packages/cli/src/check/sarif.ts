@@ -5,7 +5,7 @@ import type { CodeFlow, Location, Log, Message, Region, Result } from 'sarif';
 import { toJson } from '../json.js';
 import { version } from '../version.js';
 import { fingerprintV1 } from './fingerprint.js';
-import { lineHash } from './line-hash.js';
+import { createLineHasher } from './line-hash.js';
 import type { CheckReport } from './report.js';
 import { RULE_HELP } from './rule-help.js';
 
@@ -18,6 +18,7 @@ export function render(report: CheckReport): string {
     fullDescription: { text: RULE_HELP[id].why },
     help: { text: `${RULE_HELP[id].why}\n\n${RULE_HELP[id].remedy}` },
   }));
+  const hashOfLine = createLineHasher(report.textOf);
   const notifications = (['error', 'warning'] as const).flatMap((level) =>
     report[`${level}s`].map(({ file, line, message }) => ({
       level,
@@ -35,13 +36,13 @@ export function render(report: CheckReport): string {
         originalUriBaseIds: { [BASE_ID]: { uri: pathToFileURL(`${report.cwd}/`).href } },
         columnKind: 'utf16CodeUnits',
         invocations: [{ executionSuccessful: report.errors.length === 0, toolExecutionNotifications: notifications }],
-        results: report.findings.map((finding) => result(finding, report)),
+        results: report.findings.map((finding) => result(finding, report, hashOfLine(finding.file, finding.line))),
       },
     ],
   } satisfies Log);
 }
 
-function result(finding: RatedFinding, { cwd, textOf }: CheckReport): Result {
+function result(finding: RatedFinding, { cwd, textOf }: CheckReport, lineHash: string): Result {
   const { file, rule, severity, chain, sites } = finding;
   const related = sites.map((site, id) => ({
     id,
@@ -57,7 +58,7 @@ function result(finding: RatedFinding, { cwd, textOf }: CheckReport): Result {
     relatedLocations: related.length > 0 ? related : undefined,
     partialFingerprints: {
       'code/v1': fingerprintV1(finding, textOf(file)),
-      primaryLocationLineHash: lineHash(textOf(file) ?? '', finding.start),
+      primaryLocationLineHash: lineHash,
     },
     codeFlows: chain.length > 0 ? [codeFlow(finding, cwd)] : undefined,
   };

@@ -1,5 +1,6 @@
 import { displayPath, realPath } from '@subagent-doctrine/analyzer';
 import { retrofit, type Remark, type RetrofitResult } from '@subagent-doctrine/codemods';
+import { groupBy } from '@subagent-doctrine/policy';
 import { HELP, parseFlags } from '../flags.js';
 import { noteErrors } from '../inspect-paths.js';
 import { oneLine, paint, printable } from '../terminal/output.js';
@@ -90,9 +91,9 @@ function summary(result: RetrofitResult, run: Run): string {
     [run.dryRun ? 'Would be bound:' : 'Bound now:', changes.length > 0 ? boundLines(bound.length, counted.length) : []],
     [
       `Not bound, ${count(unbound.length, 'site')}:`,
-      [...new Set(unbound.map(({ message }) => message))].flatMap((message) => [
+      [...groupBy(unbound, ({ message }) => message)].flatMap(([message, places]) => [
         message,
-        ...unbound.filter((each) => each.message === message).map((each) => `  ${place(each)}`),
+        ...places.map((each) => `  ${place(each)}`),
       ]),
     ],
     ['Next:', nextSteps(result, run)],

@@ -1,4 +1,5 @@
 import type { MemoryWrite, Place, RatedFinding, Spawn } from '@subagent-doctrine/analyzer';
+import { groupBy } from '@subagent-doctrine/policy';
 import type { Report } from '../inspect-paths.js';
 
 type Site = Spawn | MemoryWrite;
@@ -8,17 +9,20 @@ const ABOUT_THE_CALLER = new Set(['no-nested-spawn', 'bounded-fan-out']);
 
 /** Gives the findings against a site as an agent with these entry points runs it. The orchestrator has none. */
 export function indexFindings({ findings }: Report): (site: Site, entries: Place[]) => RatedFinding[] {
-  const byFile = new Map<string, RatedFinding[]>();
-  for (const finding of findings) {
-    for (const file of new Set([finding, ...finding.chain, ...finding.sites].map((step) => step.file))) {
-      const list = byFile.get(file) ?? [];
-      list.push(finding);
-      byFile.set(file, list);
-    }
-  }
+  const byLine = groupBy(
+    findings.flatMap((finding, index) =>
+      [finding, ...finding.chain, ...finding.sites].map(({ file, line }) => ({ file, line, finding, index })),
+    ),
+    ({ file, line }) => `${file}:${line}`,
+  );
+  const onLinesOf = ({ file, line, endLine }: Site): RatedFinding[] => {
+    const lines = Array.from({ length: endLine - line + 1 }, (_, step) => byLine.get(`${file}:${line + step}`) ?? []);
+    const inOrder = lines.flat().sort((a, b) => a.index - b.index);
+    return [...new Set(inOrder.map(({ finding }) => finding))];
+  };
 
   return (site, entries) =>
-    (byFile.get(site.file) ?? []).filter((finding) => {
+    onLinesOf(site).filter((finding) => {
       if ((finding.rule === 'no-canonical-memory-write') !== 'target' in site) return false;
       const isOnChain = [...finding.chain.slice(1), ...finding.sites].some(
         ({ file, line }) => file === site.file && line === site.line,
