@@ -1,7 +1,7 @@
 // What must be known about a callee's types before its call can be edited.
 import path from 'node:path';
 import { carrierOf, importedCallee, type Source } from '@subagent-doctrine/edits';
-import type { Config } from '@subagent-doctrine/policy';
+import { memoize, type Config } from '@subagent-doctrine/policy';
 import type { Task } from './sites.js';
 import { findTsconfig, isTypeChecked } from './tsconfig.js';
 
@@ -17,19 +17,22 @@ export interface Question {
 
 /** Calls of one imported function share a question, so the type checker loads one of their files and not all. */
 export function questionsFor(tasks: Task[], sourceOf: (file: string) => Source, config: Config): Map<Task, Question> {
-  const tsconfigs = new Map<string, string | undefined>();
+  const tsconfigFor = memoize(findTsconfig);
   const shared = new Map<string, Question>();
   const questions = new Map<Task, Question>();
   let source: Source | undefined;
+  let isChecked = false;
   for (const task of tasks) {
     const slot = slotOf(task, config);
     if (!slot) continue;
     const { file, start, end } = task.at;
     const folder = path.dirname(file);
-    if (!tsconfigs.has(folder)) tsconfigs.set(folder, findTsconfig(folder));
-    const tsconfig = tsconfigs.get(folder);
-    if (source?.file !== file) source = sourceOf(file);
-    if (!isTypeChecked(file, source.text, tsconfig)) continue;
+    const tsconfig = tsconfigFor(folder);
+    if (source?.file !== file) {
+      source = sourceOf(file);
+      isChecked = isTypeChecked(file, source.text, tsconfig);
+    }
+    if (!isChecked) continue;
 
     const { specifier, name } = importedCallee(source, task) ?? {};
     const module = specifier?.startsWith('.') ? path.resolve(folder, specifier) : specifier;

@@ -1,22 +1,14 @@
 import path from 'node:path';
-import {
-  displayPath,
-  inspect,
-  isInside,
-  Lines,
-  realPath,
-  type Binding,
-  type Inspection,
-  type Place,
-} from '@subagent-doctrine/analyzer';
+import { displayPath, inspect, Lines, realPath, type Binding, type Place } from '@subagent-doctrine/analyzer';
 import { kitSpecifier } from '@subagent-doctrine/edits';
+import { memoize } from '@subagent-doctrine/policy';
 import { rewriteUntilItCompiles } from './compiling.js';
 import { writeChanges } from './files.js';
 import { assertCleanTrees } from './git.js';
 import { diffOf, patchOf } from './patches.js';
 import type { FileChange, Remark, RetrofitOptions, RetrofitResult } from './result.js';
-import { Revisions } from './revisions.js';
-import type { Scope } from './scope.js';
+import type { Revisions } from './revisions.js';
+import { scopesOf, type Scope } from './scope.js';
 import { credentialTasks, depthTasks, findingsIn, isDecision, placeKey, wrapTasks } from './sites.js';
 
 type Outcome = Omit<RetrofitResult, 'preload'>;
@@ -61,33 +53,6 @@ export async function retrofit(options: RetrofitOptions = {}): Promise<RetrofitR
   };
 }
 
-/** Each file goes to the innermost project that holds it. */
-function scopesOf({ workspaces, files, targets }: Inspection, { onProgress }: RetrofitOptions): Scope[] {
-  const unclaimed = new Set(files);
-  return workspaces
-    .toSorted((a, b) => b.location.root.length - a.location.root.length)
-    .flatMap((workspace) => {
-      const own = new Set([...workspace.files.keys()].filter((file) => unclaimed.delete(file)));
-      const declaresOwnTypes = (file: string): boolean =>
-        /\.d\.[cm]?ts$/.test(file) &&
-        targets.some((target) => isInside(target, file)) &&
-        workspace.filter.whyNotPath(file.replace(/\.d(?=\.\w+$)/, ''), false) === undefined;
-      const owns = (file: string): boolean => own.has(file) || declaresOwnTypes(file);
-      const { policy, project } = workspace;
-      return own.size === 0
-        ? []
-        : {
-            workspace,
-            config: policy.config,
-            files: own,
-            owns,
-            extendsTypes: true,
-            revisions: new Revisions(project),
-            onProgress,
-          };
-    });
-}
-
 async function rewriteProject(scope: Scope, cwd: string, options: RetrofitOptions): Promise<Outcome> {
   const { dryRun = false, stripCredentials = false, checkTypes = true } = options;
   const {
@@ -98,10 +63,10 @@ async function rewriteProject(scope: Scope, cwd: string, options: RetrofitOption
   const steps = stripCredentials ? [depthTasks, wrapTasks, credentialTasks] : [depthTasks, wrapTasks];
   const rewrite = await rewriteUntilItCompiles(scope, steps, checkTypes);
 
+  const originalLines = memoize((file: string) => new Lines(revisions.originalOf(file) ?? ''));
   const remark = ({ file, line, start }: Place, message: string): Remark => {
     if (!dryRun || revisions.originalOf(file) === revisions.textOf(file)) return { file, line, message };
-    const lines = new Lines(revisions.originalOf(file) ?? '');
-    return { file, line: lines.positionOf(revisions.originalOffset(file, start)).line, message };
+    return { file, line: originalLines(file).positionOf(revisions.originalOffset(file, start)).line, message };
   };
   const tasks = steps.flatMap((step) => step(project, files));
   const left = tasks.filter(({ isOptional }) => !isOptional);

@@ -1,8 +1,8 @@
 import type { Project } from '@subagent-doctrine/analyzer';
-import { applyEdits, offsetBefore, type TextEdit } from '@subagent-doctrine/edits';
+import { applyEdits, offsetsBefore, type TextEdit } from '@subagent-doctrine/edits';
 
 interface Revision {
-  edits: TextEdit[];
+  offsetBefore: (offset: number) => number;
   before: string;
   after: string;
 }
@@ -27,12 +27,12 @@ export class Revisions {
   }
 
   originalOffset(file: string, offset: number): number {
-    return (this.#byFile.get(file) ?? []).reduceRight((at, { edits }) => offsetBefore(at, edits), offset);
+    return (this.#byFile.get(file) ?? []).reduceRight((at, { offsetBefore }) => offsetBefore(at), offset);
   }
 
   apply(file: string, before: string, edits: TextEdit[]): void {
     const after = applyEdits(before, edits);
-    this.#byFile.set(file, [...(this.#byFile.get(file) ?? []), { edits, before, after }]);
+    this.#byFile.set(file, [...(this.#byFile.get(file) ?? []), { offsetBefore: offsetsBefore(edits), before, after }]);
     this.#show(file, after);
   }
 

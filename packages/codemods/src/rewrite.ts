@@ -1,10 +1,9 @@
 // Edits a project in memory, and keeps only the edits that the analyzer then confirms.
 import { parseSource, type Project } from '@subagent-doctrine/analyzer';
-import { removeOrphan, Source, type TextEdit } from '@subagent-doctrine/edits';
-import { whyUnwritable } from './files.js';
+import { removeOrphans, Source, type TextEdit } from '@subagent-doctrine/edits';
 import { planRound, type Round } from './round.js';
 import type { Scope } from './scope.js';
-import { spawnFinder, type Task } from './sites.js';
+import { aroundFinder, type Task } from './sites.js';
 
 export type FindTasks = (project: Project, files: ReadonlySet<string>) => Task[];
 
@@ -49,7 +48,7 @@ export class Rewrite {
     const isNew = (task: Task): boolean => !this.#reasons.has(this.#keyOf(task));
     let tasks = find(workspace.project, files);
     while ((tasks = tasks.filter((task) => isNew(task) && this.#mayEdit(task))).length > 0) {
-      const spawnAround = spawnFinder(workspace.project);
+      const spawnAround = aroundFinder(workspace.project.analyze().spawns);
       for (const task of tasks) task.spawn = spawnAround(task.at);
       const round = await planRound(tasks, {
         ...this.scope,
@@ -89,10 +88,10 @@ export class Rewrite {
     const { revisions } = this.scope;
     for (const [file, names] of this.#replaced) {
       for (let text; (text = revisions.textOf(file)) !== undefined;) {
-        const edit = removeOrphan(new Source(file, text), names);
-        if (!edit) break;
-        revisions.apply(file, text, [edit]);
-        this.#noteReplaced(file, text, [edit]);
+        const edits = removeOrphans(new Source(file, text), names);
+        if (edits.length === 0) break;
+        revisions.apply(file, text, edits);
+        this.#noteReplaced(file, text, edits);
       }
     }
   }
@@ -139,7 +138,7 @@ export class Rewrite {
       return false;
     }
     const isOwn = this.scope.files.has(file);
-    const problem = isOwn ? (this.errors.get(file) ?? whyUnwritable(file)) : undefined;
+    const problem = isOwn ? (this.errors.get(file) ?? this.scope.whyUnwritable(file)) : undefined;
     if (isOwn && problem === undefined) return true;
     if (problem !== undefined) this.errors.set(file, problem);
     this.#reasons.set(this.#keyOf(task), problem ?? 'Its edit belongs in a function outside the given paths.');

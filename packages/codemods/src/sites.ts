@@ -7,7 +7,7 @@ import {
   type Project,
   type Spawn,
 } from '@subagent-doctrine/analyzer';
-import { findAllowAll, siteOf, Source, type Site } from '@subagent-doctrine/edits';
+import { findAllowAll, holderFinder, siteOf, Source, spansWithin, type Site } from '@subagent-doctrine/edits';
 import { groupBy } from '@subagent-doctrine/policy';
 
 export interface Task extends Site {
@@ -23,7 +23,6 @@ const NO_FINDING = { problem: '', advice: '', within: '', chain: [], sites: [] }
 export const placeKey = ({ file, start }: Place): string => `${file}:${start}`;
 const isAboutDepth = ({ rule }: Finding): boolean =>
   rule === 'require-subagent-depth' || rule === 'valid-subagent-depth';
-const holds = (outer: Place, inner: Place): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
 /** What `check` would report in these files. */
 export function findingsIn(project: Project, files: ReadonlySet<string>): Finding[] {
@@ -31,32 +30,32 @@ export function findingsIn(project: Project, files: ReadonlySet<string>): Findin
   return rateFindings(findings, project.policy, (file) => project.textOf(file));
 }
 
-/** Looks up the innermost spawn that holds a place. */
-export function spawnFinder(project: Project): (place: Place) => Spawn | undefined {
-  const spawns = groupBy(project.analyze().spawns, ({ file }) => file);
-  return (place) => spawns.get(place.file)?.findLast((spawn) => holds(spawn, place));
+/** Looks up the innermost of these places that holds another. */
+export function aroundFinder<T extends Place>(places: T[]): (inner: Place) => T | undefined {
+  const finders = new Map([...groupBy(places, ({ file }) => file)].map(([file, own]) => [file, holderFinder(own)]));
+  return (inner) => finders.get(inner.file)?.(inner);
+}
+
+/** Tells whether a place holds any of these findings, which are in the analyzer's order. */
+function holdsAny(findings: Finding[]): (outer: Place) => boolean {
+  const byFile = groupBy(findings, ({ file }) => file);
+  return (outer) => spansWithin(byFile.get(outer.file) ?? [], outer).length > 0;
 }
 
 function findingTasks(project: Project, files: ReadonlySet<string>): Task[] {
-  const leaks = groupBy(
-    project.analyze().findings.filter(({ rule }) => rule === 'no-context-leak'),
-    ({ file }) => file,
-  );
-  const claimed = groupBy(
-    project.bindings().filter(({ holds }) => holds === 'child' || holds === 'inner'),
-    ({ file }) => file,
-  );
+  const leaks = holdsAny(project.analyze().findings.filter(({ rule }) => rule === 'no-context-leak'));
+  const claimAround = aroundFinder(project.bindings().filter(({ holds }) => holds === 'child' || holds === 'inner'));
   return findingsIn(project, files)
     .filter(isAboutDepth)
     .map((finding) => {
       const site = siteOf(finding);
-      const isClaimed = site.repair.kind === 'value' && claimed.get(finding.file)?.some((each) => holds(each, finding));
+      const isClaimed = site.repair.kind === 'value' && claimAround(finding);
       return {
         ...site,
         repair: isClaimed ? { kind: 'unclaimed', carrier: site.repair } : site.repair,
         reportedAt: finding,
         lacksDepth: finding.rule === 'require-subagent-depth',
-        leaks: leaks.get(finding.file)?.some((leak) => holds(finding, leak)),
+        leaks: leaks(finding),
       };
     });
 }
@@ -83,10 +82,8 @@ export function credentialTasks(project: Project, files: ReadonlySet<string>): T
   const tasks = leaks.map((finding) => ({ ...siteOf(finding), reportedAt: finding }));
 
   // allow: ['*'] over a few chosen variables is no finding, and must go all the same.
-  const repairable = findings.filter(({ rule, repair }) => rule === 'no-context-leak' && repair);
-  const unreported = spawns.filter(
-    (spawn) => files.has(spawn.file) && !repairable.some((leak) => leak.file === spawn.file && holds(spawn, leak)),
-  );
+  const isReported = holdsAny(findings.filter(({ rule, repair }) => rule === 'no-context-leak' && repair));
+  const unreported = spawns.filter((spawn) => files.has(spawn.file) && !isReported(spawn));
   return [
     ...tasks,
     ...[...groupBy(unreported, ({ file }) => file)].flatMap(([file, own]) => allowingAll(project, file, own)),

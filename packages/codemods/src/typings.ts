@@ -2,7 +2,7 @@
 /* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- it cannot see through ts-morph's mixins */
 import path from 'node:path';
 import { DepthKey } from '@subagent-doctrine/analyzer';
-import { listsKeysOf, type Typing } from '@subagent-doctrine/edits';
+import type { Typing } from '@subagent-doctrine/edits';
 import { groupBy } from '@subagent-doctrine/policy';
 import {
   Node,
@@ -13,7 +13,6 @@ import {
   type SourceFile,
   type Type,
 } from 'ts-morph';
-import { whyUnwritable } from './files.js';
 import type { Question } from './questions.js';
 import type { Scope } from './scope.js';
 import { loadTypeProject } from './type-project.js';
@@ -125,13 +124,17 @@ function extensibleBody(type: Type, scope: Scope): { file: string; body: { start
     .find((node) => Node.isInterfaceDeclaration(node) || Node.isTypeLiteral(node));
   const file = path.resolve(declaration?.getSourceFile().getFilePath() ?? '');
   const brace = declaration?.getFirstChildByKind(SyntaxKind.OpenBraceToken);
-  if (!declaration || !brace || !/\.[cm]?tsx?$/.test(file) || !scope.owns(file) || whyUnwritable(file) !== undefined)
+  if (
+    !declaration ||
+    !brace ||
+    !/\.[cm]?tsx?$/.test(file) ||
+    !scope.owns(file) ||
+    scope.whyUnwritable(file) !== undefined
+  )
     return undefined;
 
   const name = alias ?? declaration.asKind(SyntaxKind.InterfaceDeclaration)?.getName();
-  const { files, project } = scope.workspace;
-  if (name !== undefined && [...files.keys()].some((each) => listsKeysOf(project.textOf(each) ?? '', name)))
-    return undefined;
+  if (name !== undefined && scope.listsKeysOf(name)) return undefined;
   // The checker reads a file's BOM as a character, and the analyzer does not.
   const shift = Number(declaration.getSourceFile().getFullText().startsWith('\uFEFF'));
   return { file, body: { start: brace.getStart() - shift, end: declaration.getEnd() - shift } };

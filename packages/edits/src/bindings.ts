@@ -1,18 +1,34 @@
 // What a name stands for, as far as one file shows.
+import { groupBy } from '@subagent-doctrine/policy';
 import type * as ES from 'oxc-parser';
 import { childrenOf, isCall, isFunction, isNullish, nameOf, propertyOf, requiredBy, withoutTypes } from './nodes.js';
 import type { Source } from './source.js';
 
 const MAX_STEPS = 16;
 
+/** Answers about all mentions of a name, which many sites ask for. */
+function perName<T>(work: (source: Source, mentions: ES.Node[], name: string) => T) {
+  const known = new WeakMap<ES.Node[], T>();
+  return (source: Source, name: string): T => {
+    const mentions = source.mentionsOf(name);
+    const answer = known.get(mentions) ?? work(source, mentions, name);
+    known.set(mentions, answer);
+    return answer;
+  };
+}
+
+const declarationsByScope = perName((source, mentions) => groupBy(mentions, (id) => scopeOf(source, id)));
+
+const changedDeclarations = perName(
+  (source, mentions, name) =>
+    new Set(mentions.filter((use) => isWrittenTo(source, use)).map((use) => declarationOf(source, use, name))),
+);
+
 /** The identifier that declares `name` for the code at `node`. */
 export function declarationOf(source: Source, node: ES.Node, name: string): ES.Node | undefined {
-  const around = source.ancestorsOf(node);
-  const found = source.mentionsOf(name).flatMap((id) => {
-    const scope = scopeOf(source, id);
-    return scope && around.includes(scope) ? { id, distance: around.indexOf(scope) } : [];
-  });
-  return found.sort((a, b) => a.distance - b.distance)[0]?.id;
+  const byScope = declarationsByScope(source, name);
+  const scope = source.ancestorsOf(node).find((each) => byScope.has(each));
+  return scope && byScope.get(scope)?.[0];
 }
 
 /** Undefined for an identifier that declares nothing. */
@@ -74,10 +90,7 @@ function behind(source: Source, node: ES.Node, steps: number): ES.Node | null | 
   const parent = id && source.parentOf(id);
   if (parent?.type === 'FunctionDeclaration') return parent.id === id ? parent : undefined;
   if (parent?.type !== 'VariableDeclarator') return undefined;
-  const isChanged = source
-    .mentionsOf(node.name)
-    .some((use) => isWrittenTo(source, use) && declarationOf(source, use, node.name) === id);
-  return isChanged ? undefined : parent.init;
+  return changedDeclarations(source, node.name).has(id) ? undefined : parent.init;
 }
 
 function isWrittenTo(source: Source, node: ES.Node): boolean {

@@ -2,9 +2,10 @@
 import type * as ES from 'oxc-parser';
 import { definitionOf, importOf } from './bindings.js';
 import { RUNTIME_PART } from './draft.js';
-import { evaluatedWith, isFunction, isWithin, nameOf } from './nodes.js';
+import { evaluatedWith, isFunction, isWithin } from './nodes.js';
 import { namesKitPart } from './packages.js';
 import type { Source } from './source.js';
+import { spansWithin } from './spans.js';
 
 export function callsRuntime(source: Source, node: ES.Node, name: string): node is ES.CallExpression {
   const origin = node.type === 'CallExpression' ? importOf(source, node.callee) : undefined;
@@ -16,7 +17,7 @@ export function ingredientsOf(source: Source, root: ES.Node): ES.Node[] {
   const nodes = new Set(evaluatedWith(root));
   for (const node of nodes) {
     const parent = source.parentOf(node);
-    if (node.type !== 'Identifier' || !source.mentionsOf(node.name).includes(node)) continue;
+    if (node.type !== 'Identifier' || !source.isVariable(node)) continue;
     if (parent?.type === 'CallExpression' && parent.callee === node) continue;
     for (const part of evaluatedWith(definitionOf(source, node))) nodes.add(part);
   }
@@ -36,9 +37,7 @@ export function isMadeFor(source: Source, node: ES.Node, spawn: ES.Node): boolea
   const ancestors = source.ancestorsOf(node);
   const [declarator, , block] = ancestors.slice(ancestors.findIndex(({ type }) => type === 'VariableDeclarator'));
   if (declarator?.type !== 'VariableDeclarator' || declarator.id.type !== 'Identifier' || !block) return false;
-  const uses = source
-    .mentionsOf(nameOf(declarator.id) ?? '')
-    .filter((id) => id !== declarator.id && isWithin(id, block));
+  const uses = spansWithin(source.mentionsOf(declarator.id.name), block).filter((id) => id !== declarator.id);
   const around = source.ancestorsOf(spawn);
   const repeats = (each: ES.Node): boolean => isFunction(each) || /^(?:For|While|DoWhile|Class)/.test(each.type);
   return (

@@ -5,16 +5,17 @@ import { removeItem } from './lists.js';
 import { requiredBy } from './nodes.js';
 import { namesKitPart } from './packages.js';
 import type { Source } from './source.js';
-import type { TextEdit } from './text-edits.js';
+import { addIfApart, type TextEdit } from './text-edits.js';
 
-/** Removes one of these names if its declaration is all that is left of it. */
-export function removeOrphan(source: Source, names: Iterable<string>): TextEdit | undefined {
+/** Removes the names of which only a declaration is left. Neighbours in a list may take a second call. */
+export function removeOrphans(source: Source, names: Iterable<string>): TextEdit[] {
+  const edits: TextEdit[] = [];
   for (const name of names) {
-    const [id, ...uses] = source.mentionsOf(name);
-    const edit = id && uses.length === 0 ? removal(source, id) : undefined;
-    if (edit) return edit;
+    const [id, use] = source.mentionsOf(name);
+    const edit = id && !use ? removal(source, id) : undefined;
+    if (edit) addIfApart(edits, [edit]);
   }
-  return undefined;
+  return edits;
 }
 
 function removal(source: Source, id: ES.Node): TextEdit | undefined {

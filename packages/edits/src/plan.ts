@@ -11,7 +11,7 @@ import { Imports, type Need } from './imports.js';
 import { depthLine } from './prompts.js';
 import type { Site } from './site.js';
 import type { Source } from './source.js';
-import { overlap, type TextEdit } from './text-edits.js';
+import { addIfApart, type TextEdit } from './text-edits.js';
 import { wrapInNextDepth } from './wrap.js';
 import { replaceWrongValue } from './wrong-values.js';
 
@@ -43,8 +43,7 @@ export function planEdits(source: Source, sites: Site[], config: Config): Plan {
       if (error instanceof CannotEdit) return error.message;
       throw error;
     }
-    if (draft.edits.some((one) => edits.some((other) => overlap(one, other)))) return 'It overlaps another edit.';
-    edits.push(...draft.edits);
+    if (!addIfApart(edits, draft.edits)) return 'It overlaps another edit.';
     needs.push(...draft.needs);
     return undefined;
   };

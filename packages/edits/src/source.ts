@@ -1,6 +1,8 @@
 import { parseSource } from '@subagent-doctrine/analyzer';
+import { groupBy } from '@subagent-doctrine/policy';
 import type * as ES from 'oxc-parser';
 import { childrenOf, isString } from './nodes.js';
+import { countWhile } from './spans.js';
 
 export interface Style {
   quote: string;
@@ -26,7 +28,9 @@ export class Source {
   readonly style: Style;
   readonly isTypeScript: boolean;
   readonly #parents = new Map<ES.Node, ES.Node>();
-  readonly #mentions = new Map<string, ES.Node[]>();
+  /** In the order of the file, each before its children. */
+  readonly #inOrder: ES.Node[];
+  readonly #mentions: Map<string, ES.Node[]>;
   readonly #commentStarts: Map<number, number>;
 
   constructor(
@@ -41,12 +45,13 @@ export class Source {
       for (const child of childrenOf(node)) {
         this.#parents.set(child, node);
         this.nodes.push(child);
-        if (!isVariable(child, node)) continue;
-        const mentions = this.mentionsOf(child.name);
-        mentions.push(child);
-        this.#mentions.set(child.name, mentions);
       }
     }
+    this.#inOrder = this.nodes.toSorted((a, b) => a.start - b.start);
+    this.#mentions = groupBy(
+      this.#inOrder.filter((node) => this.isVariable(node)),
+      ({ name }) => name,
+    );
     this.style = styleOf(this.nodes, text);
   }
 
@@ -56,7 +61,8 @@ export class Source {
 
   /** The innermost node with exactly this span. */
   nodeAt({ start, end }: ES.Span): ES.Node | undefined {
-    return this.nodes.findLast((node) => node.start === start && node.end === end);
+    const indexAt = (offset: number): number => countWhile(this.#inOrder, (node) => node.start < offset);
+    return this.#inOrder.slice(indexAt(start), indexAt(start + 1)).findLast((node) => node.end === end);
   }
 
   parentOf(node: ES.Node): ES.Node | undefined {
@@ -70,9 +76,17 @@ export class Source {
     return ancestors;
   }
 
-  /** The identifiers that declare or use a variable of this name, in any scope. */
+  /** The identifiers that declare or use a variable of this name, in any scope, in the order of the file. */
   mentionsOf(name: string): ES.Node[] {
     return this.#mentions.get(name) ?? [];
+  }
+
+  isVariable(node: ES.Node): node is ES.Node & { name: string } {
+    const parent = this.parentOf(node);
+    if (!parent || (node.type !== 'Identifier' && node.type !== 'JSXIdentifier')) return false;
+    if (parent.type === 'ImportSpecifier') return parent.local === node;
+    if (!('computed' in parent) || parent.computed) return true;
+    return 'key' in parent ? parent.key !== node : !('property' in parent) || parent.property !== node;
   }
 
   /** Where the code before an offset ends, without the space and the comments between. */
@@ -95,13 +109,6 @@ export class Source {
     const before = this.text.slice(offset === 0 ? 0 : this.text.lastIndexOf('\n', offset - 1) + 1, offset);
     return /^[ \t]*$/.test(before) ? before : undefined;
   }
-}
-
-function isVariable(node: ES.Node, parent: ES.Node): node is ES.Node & { name: string } {
-  if (node.type !== 'Identifier' && node.type !== 'JSXIdentifier') return false;
-  if (parent.type === 'ImportSpecifier') return parent.local === node;
-  if (!('computed' in parent) || parent.computed) return true;
-  return 'key' in parent ? parent.key !== node : !('property' in parent) || parent.property !== node;
 }
 
 function styleOf(nodes: ES.Node[], text: string): Style {

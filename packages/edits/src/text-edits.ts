@@ -1,4 +1,5 @@
 import type { Span } from 'oxc-parser';
+import { countWhile } from './spans.js';
 
 export interface TextEdit extends Span {
   text: string;
@@ -24,13 +25,25 @@ export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   return result + text.slice(done);
 }
 
-/** Where an offset was before the edits. One inside new text gives the place where that text went in. */
-export function offsetBefore(offset: number, edits: readonly TextEdit[]): number {
+/** Adds edits to a list that is kept in order, unless one of them overlaps an edit there. Returns whether it did. */
+export function addIfApart(list: TextEdit[], edits: readonly TextEdit[]): boolean {
+  const placeOf = ({ start }: Span): number => countWhile(list, ({ end }) => end <= start);
+  if (edits.some((edit) => (list[placeOf(edit)]?.start ?? Infinity) < edit.end)) return false;
+  for (const edit of edits) list.splice(placeOf(edit), 0, edit);
+  return true;
+}
+
+/** Tells where an offset was before the edits. One inside new text gives the place where that text went in. */
+export function offsetsBefore(edits: readonly TextEdit[]): (offset: number) => number {
   let growth = 0;
-  for (const { start, end, text } of inOrder(edits)) {
-    if (offset < start + growth) break;
-    if (offset < start + growth + text.length) return start;
+  const moved = inOrder(edits).map(({ start, end, text }) => {
+    const newStart = start + growth;
     growth += text.length - (end - start);
-  }
-  return offset - growth;
+    return { start, end, newStart, newEnd: end + growth };
+  });
+  return (offset) => {
+    const last = moved[countWhile(moved, ({ newStart }) => newStart <= offset) - 1];
+    if (!last) return offset;
+    return offset < last.newEnd ? last.start : last.end + offset - last.newEnd;
+  };
 }

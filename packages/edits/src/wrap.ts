@@ -4,6 +4,7 @@ import { writtenCall } from './calls.js';
 import { callsRuntime, claimsIn, isMadeFor } from './claims.js';
 import { CannotEdit, isIdentifier, type Draft } from './draft.js';
 import { childrenOf, evaluatedWith, isFunction, isWithin } from './nodes.js';
+import { spansWithin } from './spans.js';
 import { overlap } from './text-edits.js';
 
 /** `carry` puts the level into the call's arguments. */
@@ -21,7 +22,7 @@ export function wrapInNextDepth(draft: Draft, carry: (() => void) | undefined): 
     throw new CannotEdit('It would not mean the same inside withNextDepth(). Move its await or yield to a line above.');
 
   const { key } = config.depth;
-  const isFree = (word: string): boolean => !source.mentionsOf(word).some((id) => isWithin(id, call));
+  const isFree = (word: string): boolean => spansWithin(source.mentionsOf(word), call).length === 0;
   const name = [key, 'childDepth'].find((word) => isIdentifier(word) && isFree(word)) ?? draft.declare('childDepth');
   draft.level = name;
   if (carry) attempt(draft, carry);

@@ -1,8 +1,17 @@
 // What each kind of site becomes is tested through `fix`, by the codemods' fixtures.
 import path from 'node:path';
 import { Project } from '@subagent-doctrine/analyzer';
-import { applyEdits, editAgentFile, offsetBefore, Source, suggestEdit } from '@subagent-doctrine/edits';
+import {
+  applyEdits,
+  editAgentFile,
+  holderFinder,
+  offsetsBefore,
+  Source,
+  spansWithin,
+  suggestEdit,
+} from '@subagent-doctrine/edits';
 import { DEFAULTS, inlinePolicy } from '@subagent-doctrine/policy';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
 const ROOT = path.resolve('/project');
@@ -14,7 +23,19 @@ test('edits apply by position, then by rank, and offsets lead back', () => {
     { start: 1, end: 1, text: 'X' },
   ];
   expect(applyEdits('abcdef', edits)).toBe('aXYbcdf');
-  expect([0, 1, 2, 3, 4, 5, 6].map((offset) => offsetBefore(offset, edits))).toEqual([0, 1, 1, 1, 2, 3, 5]);
+  expect([0, 1, 2, 3, 4, 5, 6].map(offsetsBefore(edits))).toEqual([0, 1, 1, 1, 2, 3, 5]);
+});
+
+test('a search by position finds what a scan would', () => {
+  const span = fc.tuple(fc.nat(20), fc.nat(9)).map(([start, more]) => ({ start, end: start + 1 + more }));
+  const holds = (outer, inner) => outer.start <= inner.start && inner.end <= outer.end;
+  fc.assert(
+    fc.property(fc.array(span), span, (spans, one) => {
+      const sorted = spans.toSorted((a, b) => a.start - b.start || b.end - a.end);
+      expect(spansWithin(sorted, one)).toEqual(sorted.filter((each) => holds(one, each)));
+      expect(holderFinder(spans)(one)).toEqual(sorted.findLast((each) => holds(each, one)));
+    }),
+  );
 });
 
 test("a suggestion keeps the file's quotes, semicolons and line ends, and mends the finding", () => {
