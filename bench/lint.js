@@ -87,10 +87,11 @@ function measure(name, scratch) {
   console.table(Object.fromEntries(rows));
   if (runs.has('check')) console.log('check saw', JSON.parse(runs.get('check')[0].stdout).summary);
   if (!isWanted('edits')) return;
-  const added = JSON.parse(run([JOB, 'edits'], root).stdout);
-  console.log(
-    `a re-lint gains ${percentile(added, 0.5).toFixed(0)} ms at the median and ${percentile(added, 0.95).toFixed(0)} ms at the 95th percentile`,
-  );
+  for (const kind of ['a log line', 'a function']) {
+    const added = JSON.parse(run([JOB, 'edits', kind], root).stdout);
+    const [median, high] = [0.5, 0.95].map((share) => percentile(added, share).toFixed(0));
+    console.log(`after ${kind}, a re-lint gains ${median} ms at the median and ${high} ms at the 95th percentile`);
+  }
 }
 
 if (!fs.existsSync(CRUISER)) execFileSync('npm', ['ci'], { cwd: here('peers'), stdio: 'inherit' });

@@ -1,4 +1,4 @@
-// One measured job, in a process of its own, in the project's folder: node job.js <job> [ESLint set-up]
+// One measured job, in a process of its own, in the project's folder: node job.js <job> [ESLint set-up or edit]
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
@@ -8,6 +8,12 @@ const MAX_EDITS = 100;
 const MIN_EDITS = 20;
 const EDITING_MS = 30_000;
 const WARM_UP = 3;
+
+const FUNCTION_START = /^(?:export )?(?:async )?function .*\{$/m;
+const EDITS = {
+  'a log line': (text, count) => text.replace(FUNCTION_START, `$&\n  console.log(String(${count}).trim());`),
+  'a function': (text, count) => `${text}\nexport const edited = (text) => text.trim().slice(${count});\n`,
+};
 
 const sources = () =>
   fs
@@ -42,10 +48,10 @@ const JOBS = {
     );
   },
 
-  /** Adds a function to files picked evenly across the project, and prints what the rules add to each re-lint. */
-  async edits() {
+  /** Adds something to files picked evenly across the project, and prints what the rules add to each re-lint. */
+  async edits(kind) {
     const [plain, doctrine] = [await createEslint('no rules'), await createEslint('six rules')];
-    const files = sources();
+    const files = sources().filter((file) => FUNCTION_START.test(fs.readFileSync(file, 'utf8')));
     const time = async (eslint, text, filePath) => {
       const start = performance.now();
       await eslint.lintText(text, { filePath });
@@ -55,7 +61,7 @@ const JOBS = {
     const deadline = performance.now() + EDITING_MS;
     for (let edit = -WARM_UP; edit < (performance.now() < deadline ? MAX_EDITS : MIN_EDITS); edit++) {
       const file = files[((edit + WARM_UP) * 7919) % files.length];
-      const text = `${fs.readFileSync(file, 'utf8')}\nexport const edited = (text) => text.trim().slice(${edit});\n`;
+      const text = EDITS[kind](fs.readFileSync(file, 'utf8'), edit);
       await time(plain, text, file);
       const cost = (await time(doctrine, text, file)) - (await time(plain, text, file));
       if (edit >= 0) added.push(cost);

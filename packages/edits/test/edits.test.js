@@ -43,9 +43,9 @@ test("a suggestion keeps the file's quotes, semicolons and line ends, and mends 
   const text = 'import { cowork } from "cowork"\r\ncowork.spawn({task: "Review"})\r\n';
   const project = new Project(inlinePolicy({}, ROOT, 'the test'));
   project.set(file, text);
-  const { findings, spawns } = project.analyze();
+  const { findings } = project.analyze();
 
-  const edited = applyEdits(text, [suggestEdit(new Source(file, text), findings[0], DEFAULTS, spawns)]);
+  const edited = applyEdits(text, [suggestEdit(new Source(file, text), findings[0], DEFAULTS)]);
   expect(edited.split('\r\n')).toEqual([
     'import { cowork } from "cowork"',
     'import {nextDepth} from "@subagent-doctrine/runtime-asserts"',
@@ -61,8 +61,8 @@ test('a spawner that is handed to a timer gets no suggestion', () => {
   const text = "setTimeout(spawnSubagent, 5, { task: 'Review' });";
   const project = new Project(inlinePolicy({}, ROOT, 'the test'));
   project.set(file, text);
-  const { findings, spawns } = project.analyze();
-  expect(suggestEdit(new Source(file, text), findings[0], DEFAULTS, spawns)).toBeUndefined();
+  const { findings } = project.analyze();
+  expect(suggestEdit(new Source(file, text), findings[0], DEFAULTS)).toBeUndefined();
 });
 
 test.each([

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { groupBy } from '@subagent-doctrine/policy';
 import { processesMarked } from '@subagent-doctrine/runtime-asserts/internal';
 import { HELP, parseFlags } from '../flags.js';
-import { groupBy } from '../group-by.js';
 import { assertOrchestrator, projectPolicy, shortPath } from '../log/project.js';
 import { LogReader } from '../log/read.js';
 import { Runs, statusOf } from '../log/runs.js';

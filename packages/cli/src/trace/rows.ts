@@ -1,6 +1,6 @@
 // A run as the rows of a tree, which the text and the page both draw.
+import { groupBy } from '@subagent-doctrine/policy';
 import type { DoctrineEvent } from '@subagent-doctrine/runtime-asserts';
-import { groupBy } from '../group-by.js';
 import { shortPath } from '../log/project.js';
 import { statusOf, type Agent, type Run, type Status } from '../log/runs.js';
 import { count } from '../words.js';
