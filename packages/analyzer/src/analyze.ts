@@ -58,7 +58,8 @@ export function analyze(policy: Policy, codebase: Codebase): Verdict {
 
 const keyOf = ({ file, start, end }: Located): string => `${file.name}:${start}:${end}`;
 
-const calleeAt = (at: Located | Call): Pick<Finding, 'callee'> => ('callee' in at ? { callee: excerpt(at.callee) } : {});
+const calleeAt = (at: Located | Call): Pick<Finding, 'callee'> =>
+  'callee' in at ? { callee: excerpt(at.callee) } : {};
 
 /** One finding for each rule and place, however many routes lead there. */
 function findingsOf(model: Model): Finding[] {

@@ -6,7 +6,7 @@ export interface Site {
   /** The call or the value that `repair` speaks of. */
   at: Place;
   /** The innermost spawn around it, where the caller knows that. */
-  spawn?: Place & Pick<Spawn, 'name' | 'declared'>;
+  spawn?: Place & Pick<Spawn, 'name' | 'declared'> & Partial<Spawn>;
   /** The call is to a project function that hands its parameters on. */
   isWrapperCall?: boolean;
   /** no-context-leak already reports this call, so its child is not one that is kept from the environment. */

@@ -260,7 +260,9 @@ class Printer {
     if (type?.kind === 'name') this.#expr(type.name);
     else if (type?.kind === 'collection') this.#type(type.element);
     else if (type?.kind === 'union') this.#each(type.arms, (arm) => this.#type(arm));
-    else if (type?.kind === 'shape')
-      this.#each([...type.members], ([name, each]) => (this.put(name), this.#type(each)));
+    else if (type?.kind === 'shape') {
+      this.put([...type.members.keys()].join());
+      this.#each([...type.members.values()], (member) => this.#type(member));
+    }
   }
 }
