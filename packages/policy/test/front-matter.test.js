@@ -36,5 +36,7 @@ test.each([
   ['---\n---', { start: 4, end: 4, bodyStart: 7 }],
   ['---\nname: a\n', { start: 4, end: 12, bodyStart: undefined }],
 ])('finds the fences of %j', (text, expected) => {
-  expect(readFrontMatter(text)).toEqual(expected && { ...expected, field: expect.any(Function) });
+  expect(readFrontMatter(text)).toEqual(
+    expected && { ...expected, field: expect.any(Function), value: expect.any(Function) },
+  );
 });
