@@ -5,6 +5,7 @@ import type { Activation } from '../graph/tokens.js';
 import type { Expr, Fn } from '../ir/nodes.js';
 import type { Keeps } from '../models/frameworks/framework.js';
 import { DENY_LIST, PARENT_KEY, TOOL_LIST } from '../models/tools.js';
+import type { Evaluator } from '../values/evaluator.js';
 import { knownIn } from '../values/operators.js';
 import { hasHole } from '../values/texts.js';
 import { constant, isNullish, isText, type Value } from '../values/values.js';
@@ -45,7 +46,7 @@ export function roleOf(
     for (const item of view.values.some(({ kind }) => kind === 'object') ? view.items() : []) {
       if (item.key === undefined) continue;
       facts.push(...factIn(context, prefix + item.key, item.values));
-      if (TOOL_LIST.test(item.key) || DENY_LIST.test(item.key)) lists.push(item);
+      if (TOOL_LIST.test(item.key) || DENY_LIST.test(item.key)) lists.push(listIn(ev, item));
       else if (prefix === '' && depth > 0) read(item, item.key === 'env' ? 'env.' : '', depth - 1);
     }
   };
@@ -63,6 +64,15 @@ export function roleOf(
     return names.length > 0 && !names.some(isKept);
   });
   return { facts, withheld, reloads: reloads && { commands: reloads.host?.commands, words } };
+}
+
+/** A list that a parameter picks from a table may be any of the table's. */
+function listIn(ev: Evaluator, { slots, key }: View): View {
+  const thorough = ev.assuming({ isThorough: true });
+  const own = new View(thorough, slots, undefined, key);
+  if (!own.values.some(({ kind }) => kind === 'open')) return own;
+  const closed = slots.map(({ expr, frame }) => ({ expr, frame: ev.frames.closed(frame.activation) }));
+  return new View(thorough, closed, undefined, key);
 }
 
 /** A deny list, a list of nothing but names, or a record that switches tools off. */

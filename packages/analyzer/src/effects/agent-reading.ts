@@ -46,15 +46,17 @@ export function readAgent(context: Context, agent: Agent, setting: Setting): Spa
 
   const { handlers, agents, isOpen } = toolsOf(context.ev, agent);
   const objects = (agent.objects ?? []).flatMap((each) => each.makings().map((making) => making.call));
+  const shared = reloads && context.plugins.of(framework, call);
   const repair: Repair = { kind: 'framework', framework: framework.name, form, carriers };
   return spawnReading(framework.name, payload, repair, {
     bodies: [...handlers.keys()],
     isManaged,
     spawningTool: agent.spawningTool,
     holds: [...agents, ...objects],
-    hasHiddenTools: isOpen,
+    // A host's child may hold the project's tools even where no plugin is seen to give them.
+    hasHiddenTools: isOpen || (shared?.length === 0 && framework.host?.isPlugin !== undefined && !context.tools.isEmpty),
     reloads: reloads && { host: framework.host, keeps: reloads.keeps },
-    shared: reloads && context.plugins.of(framework, call),
+    shared,
     doubt: agent.doubt,
   });
 }

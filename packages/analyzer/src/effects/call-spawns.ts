@@ -125,6 +125,7 @@ export function namedReader(
     const textAt = args.findLastIndex((slot) => valuesOf(ev, slot).some(isText) || isTaskText(slot.expr));
     let repair: Repair = { kind: 'options', argument: Math.max(optionsAt, 0), path: [] };
     if (depthArg !== undefined) repair = { kind: 'positional', argument: depthArg };
+    else if (when !== undefined) repair = { kind: 'options', argument: 0, path: when.split('.').slice(0, -1) };
     else if (optionsAt === -1 && textAt !== -1) repair = { kind: 'prompt', argument: textAt, path: [] };
 
     return spawnReading(route, payload, repair, { ...(child ??= findBodies()), isManaged: addsDepth });

@@ -153,10 +153,10 @@ export class FrameworkSpawns {
 
   /** Says whether the run is the model call of a loop. */
   #addLoopEntries(run: Run, handled: HandledCode): boolean {
-    const isTurn = run.framework.run?.isTurn === true;
+    const isTurn = run.agent.isTurn === true;
     const hasTools = isTurn || run.agent.tools?.some(({ list }) => list.isWritten) === true;
     const entries =
-      hasTools && !this.#isChild(run) ? handled.loopEntries(run.invocation.activation, isTurn) : undefined;
+      hasTools && !this.#isChild(run) ? handled.loopEntries(run.invocation, isTurn) : undefined;
     for (const edge of entries ?? []) this.#addLoopEntry(edge, run);
     return entries !== undefined;
   }

@@ -1,7 +1,7 @@
 // The code under tools' handlers. A call in there that runs an agent is a spawn.
 import type { CallGraph } from '../graph/call-graph.js';
-import { callersOf, isCurrent, type Activation, type Edge } from '../graph/tokens.js';
-import type { Fn } from '../ir/nodes.js';
+import { callersOf, isCurrent, type Activation, type Edge, type Invocation } from '../graph/tokens.js';
+import type { Call, Fn, Import } from '../ir/nodes.js';
 import { addNew } from '../maps.js';
 
 /** One for all runs, since a search from each would take their number times the size of the graph. */
@@ -53,7 +53,7 @@ export class HandledCode {
    * The calls by which handlers enter the loop of a run's agent: the code that other agents run too, and for one turn
    * the loop around it. Undefined when the run lies in no such code, so that it is the spawn itself.
    */
-  loopEntries(start: Activation, isTurn: boolean): Edge[] | undefined {
+  loopEntries({ call, activation: start }: Invocation, isTurn: boolean): Edge[] | undefined {
     if (!this.has(start)) return [];
     const shared = (this.#shared ??= new Set([...this.#below(this.#others())].map(({ fn }) => fn)));
     const around = isTurn ? this.#loopAround(start) : undefined;
@@ -69,7 +69,7 @@ export class HandledCode {
         else if (addNew(entered, edge.from)) pending.push(edge.from);
       }
     }
-    return entries;
+    return isTurn && !isRepeated(call) ? entries.filter((edge) => takesTurns(edge, entered)) : entries;
   }
 
   /** Where the ways that pass no handler start: at a program, an unseen caller or a child. */
@@ -97,4 +97,27 @@ export class HandledCode {
         if (isCurrent(edge) && !this.isHandler(edge.to) && !this.isChild(edge.to.fn)) below.add(edge.to);
     return below;
   }
+}
+
+/** A loop that returns its call's result only tries again. */
+const isRepeated = (site: Call | Import): boolean =>
+  site.kind === 'call' && site.loop !== undefined && site.into?.kind !== 'exit';
+
+/** Whether a loop or a recursion lies on a way through `code` that starts with this edge. One request is no agent. */
+function takesTurns(entry: Edge, code: ReadonlySet<Activation>): boolean {
+  const edges = new Set([entry]);
+  const callers = new Map<Activation, number>();
+  const onward = ({ outgoing }: Activation): Edge[] => outgoing.filter((edge) => isCurrent(edge) && code.has(edge.to));
+  for (const { site, to } of edges) {
+    if (isRepeated(site)) return true;
+    callers.set(to, (callers.get(to) ?? 0) + 1);
+    for (const edge of onward(to)) edges.add(edge);
+  }
+  // Calls are taken away from the top. Those of a cycle are never reached.
+  const taken = [entry];
+  for (const { to } of taken) {
+    callers.set(to, (callers.get(to) ?? 0) - 1);
+    if (callers.get(to) === 0) taken.push(...onward(to));
+  }
+  return taken.length < edges.size;
 }

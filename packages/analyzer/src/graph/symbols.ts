@@ -1,7 +1,9 @@
 // What the config's globs and "glob#name" entries stand for.
 import path from 'node:path';
+import { lazy } from '@subagent-doctrine/policy';
 import picomatch from 'picomatch';
-import type { Binding, Expr, Fn, SourceFile } from '../ir/nodes.js';
+import type { Binding, Call, Expr, Fn, SourceFile } from '../ir/nodes.js';
+import { nameOf, stemsFrom } from '../ir/queries.js';
 import { cached, gather } from '../maps.js';
 import type { CallGraph } from './call-graph.js';
 import type { Codebase } from './codebase.js';
@@ -15,6 +17,8 @@ export interface ConfiguredSymbol {
   values: Expr[];
   /** For `Class.method`, the name by which it is known on a receiver that cannot be traced. */
   method: string | undefined;
+  /** Whether a package is handed the class or one of its objects, as a container is. */
+  isHandedTo: (module: string) => boolean;
 }
 
 /** Matches absolute file names against globs that are relative to `root`. A folder covers what is under it. */
@@ -50,7 +54,12 @@ export function findSymbol(graph: CallGraph, root: string, spec: string): Config
   const { solver, pointsTo, types } = graph;
   const [glob, dotted = ''] = splitSpec(spec);
   const [name = '', member] = dotted.split('.');
-  const symbol: ConfiguredSymbol = { spec, bindings: [], functions: [], values: [], method: undefined };
+  const handings = lazy(() => callsHanded(graph, name));
+  const isHandedTo = (module: string): boolean =>
+    handings().some((call) =>
+      graph.activationsOf(call.fn).some((each) => each.invocations.get(call)?.externals.some(isOf(module))),
+    );
+  const symbol: ConfiguredSymbol = { spec, bindings: [], functions: [], values: [], method: undefined, isHandedTo };
   for (const file of filesMatching(graph.codebase, root, glob)) {
     const binding = file.topLevel.get(name) ?? pointsTo.modules.find(file, name);
     const variable = binding ? pointsTo.held(binding) : pointsTo.heap.load(pointsTo.module(file), name);
@@ -83,13 +92,28 @@ export function findSymbol(graph: CallGraph, root: string, spec: string): Config
   return symbol;
 }
 
+const isOf = (module: string) => (each: External) => each.module === module;
+
+/** The calls whose arguments hold the class of this name, or what it makes. A decorator is such a call. */
+function callsHanded({ files }: CallGraph, name: string): Call[] {
+  const isClass = (expr: Expr): boolean =>
+    nameOf(expr) === name || (expr.kind === 'call' && stemsFrom(expr.callee, (each) => nameOf(each) === name));
+  const holdsClass = (expr: Expr): boolean =>
+    stemsFrom(expr, (each) => isClass(each) || (each.kind === 'array' && each.items.some(isClass)));
+  return files
+    .filter(({ text }) => text.includes(name))
+    .flatMap(({ top, functions }) => [top, ...functions].flatMap(({ calls }) => calls))
+    .filter(({ args }) => args.some(holdsClass));
+}
+
 /** Whether a call is a call of the symbol. */
-export function callsSymbol({ functions, bindings, method }: ConfiguredSymbol, invocation: Invocation): boolean {
+export function callsSymbol(symbol: ConfiguredSymbol, invocation: Invocation): boolean {
+  const { functions, bindings, method, isHandedTo } = symbol;
   const { call, externals, links } = invocation;
   if (links.some(({ args }) => args))
     return links.some(({ args, closure, edges }) => args && functions.includes(closure.fn) && edges.some(isCurrent));
-  // A package's container may give back the project's object, but a built-in such as AsyncLocalStorage is none.
-  const mayBeOwn = (each: External): boolean => each.isResult && !each.language.isBuiltin(each);
+  // A package's container may give back the project's object. A database's table or statement is no such object.
+  const mayBeOwn = (each: External): boolean => each.isResult && !each.language.isBuiltin(each) && isHandedTo(each.module);
   if (call.callee.kind === 'member')
     return call.callee.name === method && externals.every(mayBeOwn) && invocation.expansions.length === 0;
   return call.callee.kind === 'ref' && bindings.includes(call.callee.binding);

@@ -31,6 +31,11 @@ export const PLUMBING_KEYS = [
 ];
 
 /** A spawn's options that list the tools of its child, those that it may not have, and its parent. */
-export const TOOL_LIST = /^(?:(?:allowed|active|enabled)_?)?tools$/i;
-export const DENY_LIST = /^(?:disallow|den[yi]|exclude|block|disable|forbid|inactive)[a-z]*_?tool(?:s|_?names)$/i;
+export const TOOL_LIST = listNamed('(?:(?:allow|active|enable|include|white)[a-z]*)?');
+export const DENY_LIST = listNamed('(?:disallow|den[yi]|exclude|block|black|disable|forbid|inactive)[a-z]*');
 export const PARENT_KEY = /parent/i;
+
+/** The word may stand on either side, as in `allowedToolNames`, `toolAllowlist` and `toolsToExclude`. */
+function listNamed(word: string): RegExp {
+  return new RegExp(`^(?:${word}_?tool(?:s|_?names)|tools?_?(?:to_?)?(?=[a-z]{4})${word})$`, 'i');
+}

@@ -50,14 +50,12 @@ const url = onText(([path = '', base]) => {
   return resolvePath([base.endsWith('/') || isHole(base) ? base : posix.dirname(base), local]);
 });
 
-const merge: Builtin = (_ev, args, call) => [
-  {
-    kind: 'object',
-    parts: args.map((slot) => ({ ...slot, key: undefined, isStored: false })),
-    frame: args[0].frame,
-    origin: call,
-  },
-];
+const merge: Builtin = (ev, args, call) => {
+  // A function that is given properties is still that function.
+  const functions = valuesOf(ev, args[0]).filter(({ kind }) => kind === 'function');
+  const parts = args.map((slot) => ({ ...slot, key: undefined, isStored: false }));
+  return functions.length > 0 ? functions : [{ kind: 'object', parts, frame: args[0].frame, origin: call }];
+};
 
 /** A conversion, of what is known in full. */
 function converted(convert: (value: Primitive) => Primitive): Builtin {

@@ -8,7 +8,7 @@ const VERB = '(?:spawn|run|launch|start|dispatch|delegate|execute|fork|invoke)';
 /** Tested against a name in lower case, without underscores. */
 export const SPAWNING_FUNCTION = new RegExp(
   `^(?:${VERB}\\w*(?:agent|child|teammate)(?:session|process|task|cli|loop)?s?|create(?:child|delegated)agent` +
-    `|(?:spawn|launch)(?:runner|worker)|(?:delegate|handoff)(?:task)?|agentloop)$`,
+    `|(?:spawn|launch)(?:runner|worker)|delegate(?:task)?|agentloop)$`,
 );
 export const SPAWNING_METHOD = new RegExp(`^${VERB}$`);
 export const SPAWNING_CLASS = /agent(?:executor|runner|launcher|spawner|dispatcher|manager|pool|loop)?$/i;

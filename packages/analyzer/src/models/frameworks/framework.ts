@@ -30,8 +30,6 @@ interface Run {
   isChild?(use: Use): boolean;
   /** Any other is no spawn, in a tool's handler either. */
   isRootOtherwise?: boolean;
-  /** It is one turn, and the project's own loop around it is the agent. */
-  isTurn?: boolean;
 }
 
 /** A program that loads the project as a plugin, in its children too. */
@@ -80,6 +78,8 @@ export interface Agent {
   objects?: View[];
   /** A tool of the framework by which it can spawn. */
   spawningTool?: SpawningTool;
+  /** It is one turn, and the project's own loop around it is the agent. */
+  isTurn?: boolean;
   /** The sessions that it goes on with. */
   resumes?: View[];
   /** The option that gives it its parent's conversation. */

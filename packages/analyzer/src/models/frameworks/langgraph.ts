@@ -3,15 +3,19 @@ import type { View } from '../../values/view.js';
 import { inContext, inText, type Agent, type Child, type Framework, type Use } from './framework.js';
 
 const GENERAL = 'general-purpose';
+/** A chat model that offers tools. */
+const TURN = /bindTools\(\)(?:\.with\w+\(\))?\.(?:invoke|stream)$/;
+const GRAPH = /(?:create\w*Agent|compile|entrypoint)\(\)(?:\.withConfig\(\))?\.(?:invoke|stream|streamEvents)$/;
 
 export const langgraph: Framework = {
   name: 'langgraph',
   modules: /^(?:@langchain\/|langchain(?:\/|$)|deepagents(?:\/|$))/,
+  spelled: TURN,
   messages: /^(?:Human|System|AI)Message$/,
   run: {
-    callee: /(?:create\w*Agent|compile|entrypoint)\(\)(?:\.withConfig\(\))?\.(?:invoke|stream|streamEvents)$/,
+    callee: new RegExp(`${GRAPH.source}|${TURN.source}`),
     agent: (use) => ({
-      ...compiled(use.self, use.argument(0)),
+      ...(TURN.test(use.callee) ? { texts: [use.argument(0)], isTurn: true } : compiled(use.self, use.argument(0))),
       options: [use.argument(1)],
       carriers: [{ ...inContext(1, 'configurable'), isCopied: true }],
     }),

@@ -10,9 +10,8 @@ export const modelApis: Framework = {
     agent: (use) => {
       const request = use.argument(0);
       const hasTools = request.get('tools').isWritten || request.get('config', 'tools').isWritten;
-      return hasTools ? { options: [request] } : undefined;
+      return hasTools ? { options: [request], isTurn: true } : undefined;
     },
-    isTurn: true,
   },
   advice: 'put a line "KEY: <level>" in its system prompt',
 };
