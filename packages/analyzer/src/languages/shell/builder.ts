@@ -2,7 +2,7 @@ import type * as Sh from 'unbash';
 import { Builder as Base } from '../../ir/builder.js';
 import { packageMember } from '../../ir/implied.js';
 import type { Language } from '../../ir/language.js';
-import type { Binding, Expr, SourceFile, Span } from '../../ir/nodes.js';
+import type { Binding, Expr, Path, SourceFile, Span } from '../../ir/nodes.js';
 
 /** What a command gives: whether it succeeded, and what it printed. */
 export interface Outcome {
@@ -21,12 +21,23 @@ export interface Positionals {
   shifted: number;
 }
 
+/** Where `cd` has led. */
+export interface Folder {
+  /** Without one, the script is where it was started. */
+  path?: Binding;
+  /** Where `cd -` leads. */
+  previous?: Folder;
+  /** Where `popd` leads. */
+  pushed?: Folder;
+}
+
 export abstract class Builder extends Base {
   readonly exported = new Set<string>();
   readonly functions = new Map<string, Binding>();
+  /** The functions that never return, as `die` does not. */
+  readonly fatal = new Set<string>();
   positionals: Positionals | undefined;
-  /** Where `cd` has led. Without one, the script is where it was started. */
-  folder: Binding | undefined;
+  folder: Folder = {};
   /** From an offset in what was parsed to one in the file. */
   offsetOf = (position: number): number => position;
 
@@ -74,7 +85,16 @@ export abstract class Builder extends Base {
 
   /** A path, as seen from where `cd` has led. */
   located(at: Span, file: Expr): Expr {
-    return this.folder ? this.invoke(at, 'path', 'resolve', [this.ref(at, this.folder), file]) : file;
+    const { path } = this.folder;
+    return path ? this.invoke(at, 'path', 'resolve', [this.ref(at, path), file]) : file;
+  }
+
+  /** A `cd` in a branch that never gets to its end does not hold after it. */
+  override branch(end: number, path: Path | undefined, build: () => void): Path | undefined | null {
+    const { folder } = this;
+    const tail = super.branch(end, path, build);
+    if (tail === null) this.folder = folder;
+    return tail;
   }
 
   /** Its `cd` and its `exit` end with it. */

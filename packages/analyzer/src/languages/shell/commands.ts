@@ -3,7 +3,7 @@ import { programIndex, programName } from '@subagent-doctrine/policy';
 import type * as Sh from 'unbash';
 import { SourceError } from '../../ir/builder.js';
 import { member, packageMember } from '../../ir/implied.js';
-import type { Expr, Span } from '../../ir/nodes.js';
+import type { Binding, Expr, Span } from '../../ir/nodes.js';
 import { SHELL_COMMAND, SHELL_FILES } from '../../models/shell.js';
 import type { Builder, Outcome } from './builder.js';
 import { buildTestWords } from './conditions.js';
@@ -20,6 +20,8 @@ interface Given {
 type Builtin = (b: Builder, given: Given) => Partial<Outcome> | undefined;
 
 const INTERPRETER = /^(?:python[\d.]*|node|(?:ba|da|k|z)?sh)$/;
+
+const OWN_ARGUMENT = /^"?\$(?:[@1]|\{[@1](?::?-.*)?\})"?$/;
 
 const first = (b: Builder, { at, operands: [word] }: Given): Expr => (word ? buildText(b, word) : b.unknown(at));
 
@@ -63,10 +65,19 @@ const printFormatted: Builtin = (b, { at, operands: [format, ...values] }) => {
   };
 };
 
-const changeFolder: Builtin = (b, given) => {
-  b.folder = b.hold(b.invoke(given.at, 'path', 'resolve', [b.located(given.at, first(b, given))]));
-  return undefined;
-};
+const changeFolder =
+  (pushes: boolean): Builtin =>
+  (b, given) => {
+    const { at, args, operands } = given;
+    const { folder } = b;
+    const isBack =
+      operands.length === 0 ? args.at(-1)?.text === '-' : /^"?\$\{?OLDPWD\}?"?$/.test(operands[0]?.text ?? '');
+    const path = isBack
+      ? folder.previous?.path
+      : b.hold(b.invoke(at, 'path', 'resolve', [b.located(at, first(b, given))]));
+    b.folder = { path, previous: folder, pushed: pushes ? folder : folder.pushed };
+    return undefined;
+  };
 
 const read: Builtin = (b, { at, operands }) => {
   for (const { value } of operands) if (/^[A-Za-z_]\w*$/.test(value)) b.set(value, b.unknown(at), at.end);
@@ -80,7 +91,7 @@ const resolved: Builtin = (b, given) => ({
 /** The built-ins, and the programs that only work out a path. */
 const BUILTINS = new Map<string, Builtin>([
   ...['export', 'local', 'declare', 'typeset', 'readonly'].map((name) => [name, declare(name)] as const),
-  ['exit', leave],
+  ['exit', (b, given) => ((b.at.fn.throws = true), leave(b, given))],
   ['break', leave],
   ['continue', (b, given) => (b.at.loop && (b.at.loop.repeats = true), leave(b, given))],
   [
@@ -121,9 +132,9 @@ const BUILTINS = new Map<string, Builtin>([
   ],
   ['source', source],
   ['.', source],
-  ['cd', changeFolder],
-  ['pushd', changeFolder],
-  ['popd', (b) => void (b.folder = undefined)],
+  ['cd', changeFolder(false)],
+  ['pushd', changeFolder(true)],
+  ['popd', (b) => void (b.folder = { ...b.folder.pushed, previous: b.folder })],
   ['pwd', (b, { at }) => ({ output: currentFolder(b, at) })],
   ['dirname', (b, given) => ({ output: b.member(given.at, first(b, given), 'parent') })],
   ['basename', (b, given) => ({ output: b.invoke(given.at, 'path', 'basename', [first(b, given)]) })],
@@ -159,6 +170,7 @@ export function buildCommand(b: Builder, node: Sh.Command, piped: Expr | undefin
     for (const each of assignments) b.set(each.name, assignedValue(b, each), at.start);
     const call = b.call(at, b.ref(b.span(name), callee), wordsOf(b, args));
     if (name.value !== 'trap') b.at.path = call;
+    if (b.fatal.has(name.value)) b.at.isReachable = false;
     const result = b.hold(call);
     return { status: b.member(at, b.ref(at, result), 'status'), output: b.member(at, b.ref(at, result), 'output') };
   }
@@ -166,6 +178,11 @@ export function buildCommand(b: Builder, node: Sh.Command, piped: Expr | undefin
   const given = { at, args, operands, input };
   const builtin = BUILTINS.get(name.value);
   if (builtin) return b.outcome(at, builtin(b, given));
+
+  const chosen = functionsFitting(b, name);
+  for (const each of chosen) b.branch(at.end, b.at.path, () => b.call(at, b.ref(b.span(name), each), wordsOf(b, args)));
+  // A name that is all computed may be a program's too.
+  if (chosen.length > 0 && !OWN_ARGUMENT.test(name.text)) return b.outcome(at);
 
   const line = [name, ...args].map((word) => (isWord(word) ? word.value : word.text));
   if (line.join(' ') === 'git rev-parse --show-toplevel')
@@ -175,6 +192,16 @@ export function buildCommand(b: Builder, node: Sh.Command, piped: Expr | undefin
   buildProcess(b, node, line, input);
   if (name.value === 'exec' && args.length > 0) b.at.isReachable = false;
   return b.outcome(at);
+}
+
+/** The functions that a computed command may name, as `"cmd_$1"` does, or `"$@"` at a script's top level. */
+function functionsFitting(b: Builder, { text, parts = [] }: Sh.Word): Binding[] {
+  const pieces = parts.flatMap((part) => (part.type === 'DoubleQuoted' ? part.parts : part));
+  const isChosen = pieces.some(({ type }) => type === 'Literal') || (!b.positionals && OWN_ARGUMENT.test(text));
+  if (!isChosen) return [];
+  const source = pieces.map((part) => ('value' in part ? part.value.replace(/\W/g, '\\$&') : '.*')).join('');
+  const pattern = new RegExp(`^${source}$`);
+  return [...b.functions].flatMap(([name, binding]) => (pattern.test(name) ? binding : []));
 }
 
 function wordsOf(b: Builder, words: readonly Sh.CommandArgument[]): Expr[] {
@@ -211,7 +238,7 @@ function buildProcess(b: Builder, node: Sh.Command, line: string[], input: Expr 
   const options = b.object(at);
   b.addEntry(options, 'env', env);
   if (input) b.addEntry(options, 'input', input);
-  if (b.folder) b.addEntry(options, 'cwd', b.ref(at, b.folder));
+  if (b.folder.path) b.addEntry(options, 'cwd', b.ref(at, b.folder.path));
   const callee = b.unknown(b.span({ pos: written[0]?.pos ?? node.pos, end: written[position]?.end ?? node.end }));
   b.call(at, member(packageMember(callee, SHELL_COMMAND, 'run'), programName(line[position] ?? '')), [words, options]);
 }
@@ -260,5 +287,9 @@ function source(b: Builder, { at, operands: [word] }: Given): undefined {
     if (kind === '()') b.functions.set(key, b.hold(value));
     else b.set(key, value, at.end);
     if (kind === '=') b.exported.add(key);
+  }
+  for (const { name, exits } of other?.functions ?? []) {
+    if (exits.length === 0) b.fatal.add(name);
+    else b.fatal.delete(name);
   }
 }

@@ -147,6 +147,8 @@ function buildFunction(b: Builder, node: Sh.Function): void {
     if (b.at.isReachable) finish(b, at, outcome);
   });
   Object.assign(b, { positionals, folder });
+  if (fn.exits.length === 0) b.fatal.add(fn.name);
+  else b.fatal.delete(fn.name);
   const binding = b.functions.get(node.name.value);
   if (binding) b.assign(binding, fn, at.end);
 }

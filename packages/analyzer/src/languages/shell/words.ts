@@ -120,7 +120,7 @@ export function allArguments(b: Builder, at: Span): Expr[] {
 }
 
 export const currentFolder = (b: Builder, at: Span): Expr =>
-  b.folder ? b.ref(at, b.folder) : b.invoke(at, 'process', 'cwd', []);
+  b.folder.path ? b.ref(at, b.folder.path) : b.invoke(at, 'process', 'cwd', []);
 
 export function buildArithmetic(b: Builder, node: Sh.ArithmeticExpression): Expr {
   b.descend();
