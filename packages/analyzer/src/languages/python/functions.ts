@@ -83,6 +83,7 @@ export function decorate(b: Builder, decorators: Expr[], definition: Expr): Expr
     if ((path && !isRegistration) || /\.[gs]etter$/.test(b.source(maker))) return value;
     const held = b.hold(value);
     const result = b.call(decorator, decorator, [b.ref(value, held)]);
-    return isRegistration ? b.ref(value, held) : result;
+    // What it gives back may register others in turn, as a group of commands does.
+    return isRegistration ? b.operation(value, 'either', [b.ref(value, held), result]) : result;
   }, definition);
 }

@@ -194,6 +194,16 @@ const field: Native = (x, _self, _args, call) => {
     : (keyword(call, 'default') ?? inOrder(call, call.args, 'default')[0]);
 };
 
+/** `fileinput` writes only when it is told to edit in place. */
+const editsInPlace: Native = (x, _self, _args, call) => {
+  const [files, inplace] = inOrder(call, call.args, 'files inplace') as [Expr, Expr];
+  if (inplace.kind !== 'literal' || inplace.value) {
+    for (const file of files.kind === 'array' ? files.items : [files])
+      invoke(x, call.callee, 'python:builtins', 'open', [file, literal(call, 'w')]);
+  }
+  return invoke(x, call, 'python:builtins', 'object', []);
+};
+
 const FUNCTIONS = {
   'os.fspath os.fsdecode os.path.abspath os.path.realpath os.path.normpath textwrap.dedent inspect.cleandoc': same,
   'asyncio.run asyncio.create_task asyncio.ensure_future asyncio.wait_for contextlib.closing copy.copy copy.deepcopy':
@@ -227,12 +237,20 @@ const FUNCTIONS = {
   'os.getcwd pathlib.Path.cwd': (x, _self, _args, call) => invoke(x, call, 'process', 'cwd', []),
   'pathlib.Path.home': (x, _self, _args, call) => invoke(x, call, 'os', 'homedir', []),
   'glob.glob glob.iglob': (_x, self, _args, call) => array(call, [self, spread(unknown(call))]),
+  'os.walk': (_x, self, _args, call) => array(call, [array(call, [self, unknown(call), unknown(call)])]),
+  'os.scandir': (x, self, _args, call) =>
+    array(call, [object(call, [['path', invoke(x, call, 'path', 'resolve', [self, unknown(call)])]])]),
   'tempfile.gettempdir tempfile.mkdtemp tempfile.mkstemp tempfile.TemporaryDirectory tempfile.NamedTemporaryFile': (
     x,
     _self,
     _args,
     call,
   ) => invoke(x, call, 'os', 'tmpdir', []),
+  'fileinput.input fileinput.FileInput': editsInPlace,
+  'logging.basicConfig': (x, _self, _args, call) => {
+    const file = keyword(call, 'filename');
+    return file && invoke(x, call.callee, 'python:logging', 'FileHandler', [file]);
+  },
   'os.getenv': (x, _self, _args, call) => get(x, environment(call), inOrder(call, call.args, 'key default'), call),
 
   'shutil.which': same,
