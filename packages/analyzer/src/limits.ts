@@ -26,6 +26,9 @@ export const MAX_ACTIVE_TOKENS = 5000;
 /** Times that an active token gets into a variable, before the solver gives up on being exact. */
 export const MAX_ACTIVE_MOVES = 400_000;
 
+/** The same, before it follows them no further. */
+export const MAX_ALL_MOVES = 800_000;
+
 /** Active objects and lists in all, and as many instances that only hold something active. */
 export const MAX_ACTIVE_OBJECTS = 500;
 

@@ -210,7 +210,9 @@ export class Guards {
         this.at(value?.kind === 'call' ? value : path, actor, inner, helpers + 1),
       );
     });
-    return ends.length > 0 ? common(ends) : NOTHING;
+    // A helper such as `die()` ends its branch. A method may be a stub, and an endless loop may not be awaited.
+    const isFatal = !callee.owner && callee.calls.every(({ loop }) => !loop);
+    return ends.length > 0 || isFatal ? common(ends) : NOTHING;
   }
 }
 

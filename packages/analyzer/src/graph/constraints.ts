@@ -1,6 +1,7 @@
 // The solver: variables hold tokens, subset edges copy them, and listeners add constraints as they arrive.
 // A variable's own constraints are added only once something reads it, so what no call depends on costs nothing.
-import { MAX_ACTIVE_MOVES, MAX_ACTIVE_OBJECTS, MAX_ACTIVE_TOKENS, MAX_HOLDERS, MAX_PASSIVE_TOKENS } from '../limits.js';
+import { MAX_ACTIVE_MOVES, MAX_ACTIVE_OBJECTS, MAX_ACTIVE_TOKENS, MAX_ALL_MOVES } from '../limits.js';
+import { MAX_HOLDERS, MAX_PASSIVE_TOKENS } from '../limits.js';
 import { plus } from '../maps.js';
 import { FOREIGN, isAllocation, isWatchedCallee, OVERFLOW, PASSIVE, SCALAR, whenProven } from './tokens.js';
 import type { Allocation, Token } from './tokens.js';
@@ -82,7 +83,9 @@ export class Constraints {
     if (index ? index.has(token) : tokens?.includes(token)) return;
     if (token.isActive) {
       if (variable.isPassive && token.kind !== 'module') return;
-      this.#moves++;
+      // Reflection can make everything lead to everything, so there has to be an end.
+      if (++this.#moves > MAX_ALL_MOVES && tokens && !(isAllocation(token) && token.home === variable))
+        return this.add(variable, OVERFLOW);
       const most = this.isSpent ? MAX_HOLDERS * 2 : MAX_ACTIVE_TOKENS;
       const isFull = token.kind === 'literal' ? variable.holders++ >= MAX_HOLDERS : (tokens?.length ?? 0) >= most;
       if (isFull) return this.add(variable, OVERFLOW);

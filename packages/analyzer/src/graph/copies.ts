@@ -65,8 +65,9 @@ export class Copies {
     const { fn } = closure;
     const { activation } = invocation;
     if (!this.isCopied(fn)) return [this.activate(closure, ANY_CALLER)];
-    if (!closure.isActive && !inputs.some(([, { tokens }]) => tokens?.some(isActive)))
-      return [this.activate(closure, PLAIN)];
+    const isPassive = !closure.isActive && !inputs.some(([, { tokens }]) => tokens?.some(isActive));
+    // A store cannot be taken back, so a registrar's keys are kept apart before anything active is in view.
+    if (isPassive && !this.keys.makesRegistrar(fn)) return [this.activate(closure, PLAIN)];
     const copy = (choice: Choice, tokens: Token[]): Activation => {
       const isAllowed = choice.key === '' || closure.copies.has(choice.key) || this.#afford(fn, activation, 1);
       const made = this.activate(closure, isAllowed ? choice : this.#shared(tokens));

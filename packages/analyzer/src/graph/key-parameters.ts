@@ -30,6 +30,14 @@ export class KeyParameters {
     return this.#known.get(param) === true;
   }
 
+  /** Whether it gives back a decorator that files its argument under a key, as `tool('read')(handler)` does. */
+  makesRegistrar(fn: Fn): boolean {
+    const [only, other] = fn.exits;
+    const made = only?.value?.kind === 'ref' ? only.value.binding.assignments[0]?.value : only?.value;
+    const isDecorator = !other && made?.kind === 'function' && made.parent === fn && made.params.length === 1;
+    return isDecorator && this.has(fn, 0);
+  }
+
   /** A method's name stands in for its callee here. A wrong guess only costs a needless copy. */
   #takesKey({ callee, file: { language } }: Call, position: number, depth: number): boolean {
     const declared = this.modules.declarationOf(callee)?.assignments[0]?.value;

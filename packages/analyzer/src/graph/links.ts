@@ -61,6 +61,7 @@ export class Linker {
       link = { invocation, closure, args, isByType, inputs: NONE, edges: NONE, isFactory: false, isDue: false };
       invocation.links = plus(links, link);
       if (fn.usesThis) this.#watch(link, -1, kept ?? new Variable());
+      if (fn.params[0] && this.#keys.makesRegistrar(fn)) this.splitOn(fn.params[0]);
       for (const param of args && this.#copies.isCopied(fn) ? fn.params : []) {
         const waiting = cached(this.#splits, param, () => []);
         if (waiting === true) this.#watchArguments(link, param);

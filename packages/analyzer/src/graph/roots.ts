@@ -42,7 +42,9 @@ export class Roots {
     const { graph, entries } = this;
     const isLive = (fn: Fn | undefined): boolean => fn !== undefined && graph.live.has(fn);
     const isMissing = (fn: Fn): boolean =>
-      entries.has(fn) ? !graph.activationsOf(fn).some((each) => this.#forced.has(each)) : !isLive(fn);
+      entries.has(fn)
+        ? !graph.activationsOf(fn).some((each) => this.#forced.has(each))
+        : !isLive(fn) || this.#lacksCopy(fn);
     // The order only saves work: a function whose name is called somewhere most likely gets a real caller.
     const stages = [(fn: Fn) => entries.has(fn) || !this.#calledNames.has(fn.name), isConstructor, () => true];
     let waiting = this.#functions;
@@ -75,6 +77,14 @@ export class Roots {
     for (const activation of due)
       solver.whenActive(pointsTo.returned(activation), () => pointsTo.activateFunction(activation.fn));
     return due.length > 0;
+  }
+
+  /** Whether an uncalled function that leads to a site was given roots before some copy of the one around it ran. */
+  #lacksCopy(fn: Fn): boolean {
+    const { graph } = this;
+    if (!fn.parent?.parent || !graph.hot.has(fn) || this.#hasCaller(fn)) return false;
+    const outers = new Set(graph.activationsOf(fn).map(({ outer }) => outer));
+    return graph.activationsOf(fn.parent).some((outer) => !outers.has(outer));
   }
 
   #hasCaller(fn: Fn): boolean {
