@@ -54,7 +54,8 @@ export function readAgent(context: Context, agent: Agent, setting: Setting): Spa
     spawningTool: agent.spawningTool,
     holds: [...agents, ...objects],
     // A host's child may hold the project's tools even where no plugin is seen to give them.
-    hasHiddenTools: isOpen || (shared?.length === 0 && framework.host?.isPlugin !== undefined && !context.tools.isEmpty),
+    hasHiddenTools:
+      isOpen || (shared?.length === 0 && framework.host?.isPlugin !== undefined && !context.tools.isEmpty),
     reloads: reloads && { host: framework.host, keeps: reloads.keeps },
     shared,
     doubt: agent.doubt,

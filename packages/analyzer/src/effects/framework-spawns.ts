@@ -155,8 +155,7 @@ export class FrameworkSpawns {
   #addLoopEntries(run: Run, handled: HandledCode): boolean {
     const isTurn = run.agent.isTurn === true;
     const hasTools = isTurn || run.agent.tools?.some(({ list }) => list.isWritten) === true;
-    const entries =
-      hasTools && !this.#isChild(run) ? handled.loopEntries(run.invocation, isTurn) : undefined;
+    const entries = hasTools && !this.#isChild(run) ? handled.loopEntries(run.invocation, isTurn) : undefined;
     for (const edge of entries ?? []) this.#addLoopEntry(edge, run);
     return entries !== undefined;
   }

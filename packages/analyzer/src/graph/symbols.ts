@@ -113,7 +113,8 @@ export function callsSymbol(symbol: ConfiguredSymbol, invocation: Invocation): b
   if (links.some(({ args }) => args))
     return links.some(({ args, closure, edges }) => args && functions.includes(closure.fn) && edges.some(isCurrent));
   // A package's container may give back the project's object. A database's table or statement is no such object.
-  const mayBeOwn = (each: External): boolean => each.isResult && !each.language.isBuiltin(each) && isHandedTo(each.module);
+  const mayBeOwn = (each: External): boolean =>
+    each.isResult && !each.language.isBuiltin(each) && isHandedTo(each.module);
   if (call.callee.kind === 'member')
     return call.callee.name === method && externals.every(mayBeOwn) && invocation.expansions.length === 0;
   return call.callee.kind === 'ref' && bindings.includes(call.callee.binding);
