@@ -178,11 +178,19 @@ function fileChanges(ev: Evaluator, call: Call, writer: Writer, frame: Frame): R
     const slot = argument && writer.key !== undefined ? property(argument, writer.key) : argument;
     const values = valuesOf(ev, slot).filter((value) => !isNullish(value) && !(isText(value) && value.value === ''));
     return slot && values.length > 0
-      ? ev.texts.spell(values, slot).map((text) => ({ text, removes: writer.removes && position === 0 }))
+      ? ev.texts
+          .spell(values, slot)
+          .filter((text) => !writer.isFolder || !isMemorysFolder(ev, text))
+          .map((text) => ({ text, removes: writer.removes && position === 0 }))
       : [];
   });
   return { paths, undecided };
 }
+
+/** Code that only reads memory also makes sure that its folder exists. That is what `memory.paths` names. */
+const isMemorysFolder = (ev: Evaluator, text: string): boolean =>
+  isHole(text) &&
+  [...ev.texts.valuesBehind([text])].some((value) => value.kind === 'label' && value.label === 'memory');
 
 /** `open` takes flags; `readFile` takes an encoding, or options with a `flag`. */
 function flagsIn(ev: Evaluator, values: Value[], { flagsInOptions, switches }: Writer): Value[] {

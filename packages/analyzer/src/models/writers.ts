@@ -8,6 +8,8 @@ export interface Writer {
   paths: number[];
   /** Whether a folder at the first of them goes away with all that it holds. */
   removes?: boolean;
+  /** It only makes a folder. */
+  isFolder?: boolean;
   /** The argument that says whether it writes at all. */
   flags?: number;
   flagsInOptions?: boolean;
@@ -20,6 +22,7 @@ export interface Writer {
 }
 
 const first: Writer = { paths: [0] };
+const folder: Writer = { paths: [0], isFolder: true };
 const second: Writer = { paths: [1] };
 const removal: Writer = { paths: [0], removes: true };
 const move: Writer = { paths: [0, 1], removes: true };
@@ -30,7 +33,8 @@ function table(groups: [string, Writer][]): Map<string, Writer> {
 }
 
 const FS = table([
-  ['writeFile appendFile truncate createWriteStream mkdir', first],
+  ['writeFile appendFile truncate createWriteStream', first],
+  ['mkdir ensureDir mkdirp mkdirs', folder],
   ['chmod lchmod chown lchown utimes lutimes', first],
   ['copyFile cp symlink', second],
   ['link', { paths: [0, 1] }],
@@ -40,14 +44,15 @@ const FS = table([
   ['readFile', { paths: [0], flags: 1, flagsInOptions: true }],
   ['Utf8Stream', { paths: [0], key: 'dest' }],
   // fs-extra
-  ['outputFile outputJson outputJSON writeJson writeJSON ensureFile createFile ensureDir mkdirp mkdirs', first],
+  ['outputFile outputJson outputJSON writeJson writeJSON ensureFile createFile', first],
   ['copy ensureLink createLink ensureSymlink createSymlink', second],
   ['remove emptyDir emptydir', removal],
   ['move', move],
 ]);
 
 const DENO = table([
-  ['Deno.writeFile Deno.writeTextFile Deno.create Deno.truncate Deno.mkdir Deno.chmod', first],
+  ['Deno.writeFile Deno.writeTextFile Deno.create Deno.truncate Deno.chmod', first],
+  ['Deno.mkdir', folder],
   ['Deno.copyFile Deno.symlink', second],
   ['Deno.remove', removal],
   ['Deno.rename', move],

@@ -63,7 +63,7 @@ export function survey(root: string, onProgress?: OnProgress): Survey {
 
   return {
     proposals: {
-      orchestrator: proposeOrchestrator(analysis, trial),
+      orchestrator: proposeOrchestrator(analysis, trial, depth.orchestrator?.value),
       subagents,
       depth,
       memory,

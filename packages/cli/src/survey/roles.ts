@@ -13,15 +13,20 @@ export function hasStandardOrchestrator(trial: Trial): boolean {
 }
 
 /**
- * The files that write memory and that no subagent reaches. Where no subagent's code is in view, any of them may be
- * one, so of a few only the likeliest is switched on. Empty when the project has a module that the default names.
+ * The files that write memory at the orchestrator's level. A subagent that reaches one is still reported, at its own
+ * call. Where no subagent's code is in view, any of them may be one, so of a few only the likeliest is switched on.
+ * Empty when the project has a module that the default names.
  */
-export function proposeOrchestrator({ findings, memoryWrites, subagents }: Analysis, trial: Trial): Proposal[] {
+export function proposeOrchestrator(
+  { findings, memoryWrites, subagents }: Analysis,
+  trial: Trial,
+  level = DEFAULTS.depth.orchestrator,
+): Proposal[] {
   if (hasStandardOrchestrator(trial)) return [];
   const writes = findings.filter(({ rule }) => rule === 'no-canonical-memory-write');
-  const isReached = (file: string): boolean =>
-    memoryWrites.every((write) => write.file !== file || write.reachedBy.length > 0);
-  const writers = byFrequency(writes.map(({ file }) => file)).filter((file) => !isReached(file));
+  const writesAtLevel = (file: string): boolean =>
+    memoryWrites.some((write) => write.file === file && write.levels.includes(level));
+  const writers = byFrequency(writes.map(({ file }) => file)).filter(writesAtLevel);
   const likely = writers.filter((file) => !ABOUT_A_CHILD.test(trial.relative(file)));
   const likeliest = likely.find((file) => ORCHESTRATOR_FILE.test(trial.relative(file))) ?? likely[0];
   const takesAll = subagents.length > 0 || writers.length > FEW_WRITERS;
