@@ -67,7 +67,9 @@ interface SpawnRow {
   isSite?: boolean;
 }
 
-const toolName = ({ tools }: Context, fn: Fn): string => [...tools.namesOf(fn)].sort().join(', ') || functionName(fn);
+/** A tool whose name is not known goes by the function that makes it, since every handler is called much the same. */
+const toolName = ({ tools }: Context, fn: Fn): string =>
+  [...tools.namesOf(fn)].sort().join(', ') || functionName(fn.parent?.parent && !fn.owner ? fn.parent : fn);
 
 /** The nearest tools above some points. */
 function toolsAbove(context: Context, points: Point[]): string[] {

@@ -96,9 +96,10 @@ export class Actors {
     if (values.some(isGiven)) return true;
     const isText =
       kind === 'constant' && given.some((each) => each.kind === 'constant' && typeof each.value !== 'boolean');
-    return (
-      !isText &&
-      (kind === 'constant' ? values.every((each) => isOpaque(each) || isNullish(each)) : values.some(isOpaque))
-    );
+    // A flag that is kept in a field often has a default beside it.
+    const isUndecided = (each: Value): boolean =>
+      isOpaque(each) || isNullish(each) || (each.kind === 'constant' && typeof each.value === 'boolean');
+    const isFlag = values.every(isUndecided) && (values.some(isOpaque) || values.every(isNullish));
+    return !isText && (kind === 'constant' ? isFlag : values.some(isOpaque));
   }
 }

@@ -53,18 +53,28 @@ export class Guards {
     const { site, edge } = link;
     const facts = this.at(site.path, actor, frame);
     if (!edge || facts.excluded || !actor.facts) return facts;
-    return this.#isNotHeld(edge, actor, frame) || this.#isNotChosen(edge, actor, frame) ? { excluded: 'tools' } : facts;
+    if (this.#isNotHeld(edge, actor, frame) || this.#isNotChosen(edge, actor, frame)) return { excluded: 'tools' };
+    return this.#takesOtherBranch(edge, link.to.callees, frame) ? { excluded: 'role' } : facts;
+  }
+
+  /** Whether a call's own arguments keep its callee from every way on to a site. */
+  #takesOtherBranch(edge: Edge, onward: Link[], frame: Frame): boolean {
+    const { ev } = this.context;
+    if (edge.kind !== 'call' || onward.length === 0 || onward.some(({ site }) => !site.path)) return false;
+    const inner = ev.frames.enter(edge, frame);
+    return onward.every(({ site }) => ev.isRuledOut(site.path, inner));
   }
 
   #evaluator({ level, facts }: Actor, more?: Assumptions): Evaluator {
     return this.context.ev.assuming({ level, role: facts, keyIsLevel: true, ...more });
   }
 
-  /** Whether an edge leads to a tool that the actor is not given. */
+  /** Whether an edge leads to a tool that the actor is not given, or to other code that is not its to run. */
   #isNotHeld(edge: Edge, actor: Actor, frame: Frame): boolean {
     const { tools, graph, launchedTools } = this.context;
     const { site, to, args } = edge;
-    if (site.kind !== 'call') return false;
+    // A child that runs its parent's loop finds the modules loaded.
+    if (site.kind !== 'call') return actor.role.code !== undefined && !actor.role.reloads;
     if (!args && isOthersCommand(site, actor.role)) return true;
     if (!tools.has(to.fn) || graph.pointsTo.modules.declarationOf(site.callee)?.assignments[0]?.value === to.fn)
       return false;

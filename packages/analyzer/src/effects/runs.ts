@@ -9,6 +9,7 @@ export class HandledCode {
   readonly #handled: Set<Activation>;
   /** The functions that some way past no handler runs, in whichever copy. */
   #shared: Set<Fn> | undefined;
+  #runners: Set<Activation> | undefined;
   /** The shared code whose ways in have been given out. */
   readonly #entered = new Set<Activation>();
 
@@ -69,7 +70,24 @@ export class HandledCode {
         else if (addNew(entered, edge.from)) pending.push(edge.from);
       }
     }
-    return isTurn && !isRepeated(call) ? entries.filter((edge) => takesTurns(edge, entered)) : entries;
+    if (!isTurn) return entries;
+    // Where the loop is seen to run tools, code that runs none only asks the model.
+    const runners = (this.#runners ??= this.#toolRunners());
+    const loops =
+      entries.length > 0 ? this.graph.activationsOf(start.fn).flatMap((each) => [...this.#loopAround(each)]) : [];
+    const isSeen = [...loops, ...entries.map(({ to }) => to)].some((each) => runners.has(each));
+    return entries.filter((edge) => (isSeen ? runners.has(edge.to) : isRepeated(call) || takesTurns(edge, entered)));
+  }
+
+  /** The code that calls a handler, past no other. */
+  #toolRunners(): Set<Activation> {
+    const callers = (activation: Activation): Activation[] =>
+      callersOf(activation).flatMap((edge) =>
+        isCall(edge) && edge.args && !this.isHandler(edge.from) ? edge.from : [],
+      );
+    const runners = new Set([...this.handlers].flatMap((fn) => this.graph.activationsOf(fn)).flatMap(callers));
+    for (const activation of runners) for (const from of callers(activation)) runners.add(from);
+    return runners;
   }
 
   /** Where the ways that pass no handler start: at a program, an unseen caller or a child. */
@@ -94,10 +112,13 @@ export class HandledCode {
     const below = new Set(tops);
     for (const { outgoing } of below)
       for (const edge of outgoing)
-        if (isCurrent(edge) && !this.isHandler(edge.to) && !this.isChild(edge.to.fn)) below.add(edge.to);
+        if (isCall(edge) && !this.isHandler(edge.to) && !this.isChild(edge.to.fn)) below.add(edge.to);
     return below;
   }
 }
+
+/** A module's top level runs once, and not for each agent that imports it. */
+const isCall = (edge: Edge): boolean => edge.kind !== 'import' && isCurrent(edge);
 
 /** A loop that returns its call's result only tries again. */
 const isRepeated = (site: Call | Import): boolean =>
@@ -107,7 +128,7 @@ const isRepeated = (site: Call | Import): boolean =>
 function takesTurns(entry: Edge, code: ReadonlySet<Activation>): boolean {
   const edges = new Set([entry]);
   const callers = new Map<Activation, number>();
-  const onward = ({ outgoing }: Activation): Edge[] => outgoing.filter((edge) => isCurrent(edge) && code.has(edge.to));
+  const onward = ({ outgoing }: Activation): Edge[] => outgoing.filter((edge) => isCall(edge) && code.has(edge.to));
   for (const { site, to } of edges) {
     if (isRepeated(site)) return true;
     callers.set(to, (callers.get(to) ?? 0) + 1);

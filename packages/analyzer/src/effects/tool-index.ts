@@ -109,10 +109,14 @@ function namesAround(tool: Expr): Expr[] {
   });
 }
 
-/** As a guardrail is, by its type or by the list that it is written in. */
-function isDeclaredOther({ into }: Expr): boolean {
+/** As a guardrail or a chat's command is, by its type or by the list that it is written in. */
+function isDeclaredOther(object: Expr): boolean {
+  const { into, file } = object;
   const list = into?.kind === 'array' ? into.into : undefined;
-  const type = into?.kind === 'binding' && into.type?.kind === 'name' ? nameOf(into.type.name) : undefined;
+  const declared =
+    file.casts.get(object) ??
+    (into?.kind === 'binding' ? into.type : into?.kind === 'exit' ? into.fn.returns : undefined);
+  const type = declared?.kind === 'name' ? nameOf(declared.name) : undefined;
   const word = list?.kind === 'entry' && typeof list.key === 'string' ? list.key : type;
   return word !== undefined && !/tool/i.test(word);
 }

@@ -99,12 +99,12 @@ export function buildExpression(b: Builder, node: ES.Node, name: string): Expr {
     case 'JSXFragment':
       return buildElement(b, node);
     case 'TSAsExpression':
+    case 'TSSatisfiesExpression':
     case 'TSTypeAssertion':
       return cast(b, b.expression(node.expression, name), node.typeAnnotation);
     case 'ChainExpression':
     case 'JSXExpressionContainer':
     case 'JSXSpreadChild':
-    case 'TSSatisfiesExpression':
     case 'TSNonNullExpression':
     case 'TSInstantiationExpression':
       return b.expression(node.expression, name);
