@@ -43,7 +43,13 @@ export function roleOf(
   const facts = commands.flatMap(flagsIn);
   const lists: View[] = [];
   const read = (view: View, prefix: string, depth: number): void => {
-    for (const item of view.values.some(({ kind }) => kind === 'object') ? view.items() : []) {
+    if (!view.values.some(({ kind }) => kind === 'object')) return;
+    // What is switched off is no item, but it says as much about a child.
+    const off = view
+      .keys()
+      .map((key) => view.get(key))
+      .filter((each) => each.is(false));
+    for (const item of [...view.items(), ...off]) {
       if (item.key === undefined) continue;
       facts.push(...factIn(context, prefix + item.key, item.values));
       if (TOOL_LIST.test(item.key) || DENY_LIST.test(item.key)) lists.push(listIn(ev, item));
