@@ -14,7 +14,8 @@ const PLAIN_VALUE = /^(?:.{0,3}|\d{1,7}|true|false|none|null)$/is;
 const WORD = /^(?:.{0,7}|[a-z]{0,15})$/s;
 
 /** What follows "Bearer", unless it is an English word or a placeholder such as YOUR_TOKEN. */
-const BEARER = /[Bb]earer +(?!(?:[A-Za-z][a-z]{0,14}|[A-Z_]*(?:TOKEN|KEY)[A-Z_]*)\.?(?![\w.~+/=-]))/.source;
+const BEARER =
+  /[Bb]earer +(?!(?:[A-Za-z][a-z]{0,14}|[A-Z_]*(?:TOKEN|KEY)[A-Z_]*|[a-z_]+_(?:token|key))\.?(?![\w.~+/=-]))/.source;
 
 const TOKEN_SHAPE = new RegExp(
   [
@@ -29,7 +30,7 @@ const TOKEN_SHAPE = new RegExp(
     /\bAIza[\w-]{35}/, // Google
     /(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/, // JWT
     /-----BEGIN (?:[A-Z]+ )?PRIVATE KEY-----/,
-    /:\/\/[\w.~%+@-]*:(?![$*]|%[A-Za-z_]+%?@)[\w!#$%&()*+,.:;=^~-]+@/, // a URL with a password
+    /:\/\/[\w.~%+@-]*:(?![$*]|%[A-Za-z_]+%?@|[A-Z_]*PASS[A-Z_]*@)[\w!#$%&()*+,.:;=^~-]+@(?!sha256:)/, // a URL's password
     new RegExp(String.raw`(?:^|[Aa]uthorization\W{1,8})${BEARER}[\w.~+/=-]{6}`),
     new RegExp(String.raw`\b${BEARER}(?=[\w.~+/=-]{0,64}\d)[\w.~+/=-]{16}`),
   ]

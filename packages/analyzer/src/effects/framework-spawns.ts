@@ -11,6 +11,7 @@ import { readAgent, toolsOf } from './agent-reading.js';
 import { loopReader } from './call-spawns.js';
 import { launch, type Context } from './context.js';
 import { declaredChildren } from './declared-children.js';
+import { Loops } from './loops.js';
 import { Payload } from './payload.js';
 import { isConfigured } from './recognise.js';
 import { HandledCode } from './runs.js';
@@ -92,8 +93,8 @@ export class FrameworkSpawns {
     this.#addAdapters(adapterCalls, [...inHandlers]);
     if (this.#runs.length === 0) return;
     // The loops come first, since any other run inside one is that agent's too.
-    const withLoops = this.#handledCode();
-    const others = new Set(this.#runs.filter((run) => !this.#addLoopEntries(run, withLoops)));
+    const loops = new Loops(context.graph, this.#handledCode());
+    const others = new Set(this.#runs.filter((run) => !this.#addLoopEntries(run, loops)));
     for (const { root } of this.sites)
       for (const { fn } of root.reading.reloads ? [] : (root.reading.shared ?? [])) this.#children.add(fn);
     const handled = this.#handledCode();
@@ -152,10 +153,10 @@ export class FrameworkSpawns {
   }
 
   /** Says whether the run is the model call of a loop. */
-  #addLoopEntries(run: Run, handled: HandledCode): boolean {
+  #addLoopEntries(run: Run, loops: Loops): boolean {
     const isTurn = run.agent.isTurn === true;
     const hasTools = isTurn || run.agent.tools?.some(({ list }) => list.isWritten) === true;
-    const entries = hasTools && !this.#isChild(run) ? handled.loopEntries(run.invocation, isTurn) : undefined;
+    const entries = hasTools && !this.#isChild(run) ? loops.entriesOf(run.invocation, isTurn) : undefined;
     for (const edge of entries ?? []) this.#addLoopEntry(edge, run);
     return entries !== undefined;
   }

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 _WORDS = {"KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PGPASSWORD", "PASS", "PAT"}
 # What follows "Bearer", unless it is an English word or a placeholder such as YOUR_TOKEN.
-_BEARER = r"[Bb]earer +(?!(?:[A-Za-z][a-z]{0,14}|[A-Z_]*(?:TOKEN|KEY)[A-Z_]*)\.?(?![\w.~+/=-]))"
+_BEARER = r"[Bb]earer +(?!(?:[A-Za-z][a-z]{0,14}|[A-Z_]*(?:TOKEN|KEY)[A-Z_]*|[a-z_]+_(?:token|key))\.?(?![\w.~+/=-]))"
 _TOKEN_SHAPES = (
     r"\bsk-(?:ant-|proj-)[\w-]{20,}",
     r"\bsk-[A-Za-z0-9]{32,}",
@@ -22,7 +22,7 @@ _TOKEN_SHAPES = (
     r"\bAIza[\w-]{35}",
     r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}",
     r"-----BEGIN (?:[A-Z]+ )?PRIVATE KEY-----",
-    r"://[\w.~%+@-]*:(?![$*]|%[A-Za-z_]+%?@)[\w!#$%&()*+,.:;=^~-]+@",
+    r"://[\w.~%+@-]*:(?![$*]|%[A-Za-z_]+%?@|[A-Z_]*PASS[A-Z_]*@)[\w!#$%&()*+,.:;=^~-]+@(?!sha256:)",
     r"(?:^|[Aa]uthorization\W{1,8})" + _BEARER + r"[\w.~+/=-]{6}",
     r"\b" + _BEARER + r"(?=[\w.~+/=-]{0,64}\d)[\w.~+/=-]{16}",
 )
