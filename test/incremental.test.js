@@ -98,6 +98,8 @@ describe('an edit', () => {
     ['adds a comment above a site', 'start.js', '{\n', '{\n// Soon.\n\n'],
     ['spreads a site over lines', 'start.js', '{ task, ', '{\ntask,\n'],
     ['adds idle code beside a site', 'start.js', '{\n', "{\nconst words = task.split(' ').map((w) => w.trim());\n"],
+    ['adds a helper that nothing uses', 'start.js', /^/, 'export const tidy = (text) => text.trim().slice(1);\n'],
+    ['adds a private one', 'worker.js', /$/, '\nfunction tidy(text) { return text.trim(); }'],
     ['changes a test that guards no site', 'report.js', '> 80', '< 3 || task === String(80)'],
     ['changes a text that reaches no site', 'report.js', 'A long', 'A very long'],
   ])('that %s needs no analysis', (_what, ...edit) => {
@@ -107,8 +109,25 @@ describe('an edit', () => {
   test.each([
     ['adds a test on the way to a site', 'worker.js', 'start(task)', 'if (task) start(task)'],
     ['adds a spawn where there was none', 'report.js', 'process.stdout.write', 'spawnSubagent'],
+    ['adds an export that another file may name', 'start.js', /$/, '\nexport const report = (text) => text.trim();'],
   ])('that %s needs one', (_what, ...edit) => {
     expect(analysesAfter(...edit)).toBe(1);
+  });
+
+  test('that adds a helper to a module whose exports are searched changes the findings', () => {
+    const before = {
+      'names.js': `export const draft = () => 'draft.txt';`,
+      'save.js': `import fs from 'node:fs';
+        import * as names from './names.js';
+        export const save = (kind) => fs.writeFileSync(names[kind](), '');`,
+    };
+    const project = open(before);
+    expect(project.findings()).toEqual([]);
+    update(project, before, {
+      ...before,
+      'names.js': `${before['names.js']} export const lasting = () => 'MEMORY.md';`,
+    });
+    expect(project.findings().map(({ rule }) => rule)).toEqual(['no-canonical-memory-write']);
   });
 
   test.each([

@@ -12,7 +12,7 @@ const WARM_UP = 3;
 const FUNCTION_START = /^(?:export )?(?:async )?function .*\{$/m;
 const EDITS = {
   'a log line': (text, count) => text.replace(FUNCTION_START, `$&\n  console.log(String(${count}).trim());`),
-  'a function': (text, count) => `${text}\nexport const edited = (text) => text.trim().slice(${count});\n`,
+  'a function': (text, count) => `${text}\nexport const edited = (log) => log.write(${count});\n`,
 };
 
 const sources = () =>

@@ -29,6 +29,10 @@ export const EDITS = {
   'a tag': inserting(() => '/** @subagent */'),
   'a log line': inserting((word) => `console.log('At', ${word}, ${word}.subagent_depth);`),
   'an unused value': inserting((word) => `{ const unused = [String(${word})].filter((one) => one.trim()); }`),
+  'a helper': rewriting(
+    (each) => isStatement(each) && each.parent.type === 'Program',
+    (source, random, word) => `export const ${random.pick(['tidy', word])} = (text) => text.trim();\n${source}`,
+  ),
   'an early exit': inserting((word) => `if (${word}) throw new Error('Too deep');`),
   'a test on the level': inserting(() => 'if (Number(process.env.SUBAGENT_DEPTH) >= 2) process.exit(1);'),
   'a store': inserting((word) => `${word}.subagent_depth = 2;`),

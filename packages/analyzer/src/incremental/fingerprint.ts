@@ -1,6 +1,6 @@
 // All of a file that an analysis can have depended on. Two versions with the same fingerprint give the same findings.
-// It leaves out positions, comments, and idle code whose result goes nowhere. In a function that only the solver has
-// looked at, it also leaves out tests, texts and arithmetic.
+// It leaves out positions, comments, unused helpers, and idle code whose result goes nowhere. In a function that only
+// the solver has looked at, it also leaves out tests, texts and arithmetic.
 import type { Policy } from '@subagent-doctrine/policy';
 import { speaksOfLevels } from '../agents/guards.js';
 import { DepthKey } from '../effects/depth-key.js';
@@ -15,6 +15,7 @@ import { isKeyText } from '../graph/points-to.js';
 import type * as IR from '../ir/nodes.js';
 import { alternativesOf, excerpt } from '../ir/queries.js';
 import { cached } from '../maps.js';
+import { unusedHelpers } from './unused.js';
 
 export interface Fingerprint {
   parts: unknown[];
@@ -35,11 +36,13 @@ export function fingerprint(
   const modules = new Modules(codebase);
   const wanted = wantedBy(policy, modules);
   const idle = new Idle(modules, codebase.files.values(), wanted, hotNames);
-  const functions = [file.top, ...file.functions.filter((fn) => !idle.isAsleep(fn))];
+  const unused = unusedHelpers(codebase, idle, file);
+  const isUnused = (fn: IR.Fn): boolean => [...unused].some(({ assignments }) => assignments[0]?.value === fn);
+  const functions = [file.top, ...file.functions.filter((fn) => !idle.isAsleep(fn) && !isUnused(fn))];
   const details = new Map(functions.map((fn, position) => [fn, detailOf(fn, position)]));
   const printer = new Printer(idle, new KeyParameters(modules), wanted.mentionsAgentTool, details);
   printer.put(speaksOfLevels(file, new DepthKey(policy.config.depth)));
-  printer.file(file, functions);
+  printer.file(file, functions, unused);
   return { parts: printer.parts, offsets: printer.offsets, functions };
 }
 
@@ -64,8 +67,10 @@ class Printer {
     for (const part of parts) this.parts.push(part);
   }
 
-  file(file: IR.SourceFile, functions: IR.Fn[]): void {
-    const { topLevel, exports, commonjs, tagged, classes, imports, stars } = file;
+  file(file: IR.SourceFile, functions: IR.Fn[], unused: ReadonlySet<IR.Binding>): void {
+    const { commonjs, tagged, classes, imports, stars } = file;
+    const used = (names: Map<string, IR.Binding>) => new Map([...names].filter(([, binding]) => !unused.has(binding)));
+    const [topLevel, exports] = [used(file.topLevel), used(file.exports)];
     this.#each(this.idle.namesakesIn(file), ([name, fn]) => this.put(name, fn?.name));
     this.put(outlineOf(file).busyGetters.join());
     this.put([...topLevel.keys()].join(), [...exports.keys()].join());
@@ -135,7 +140,7 @@ class Printer {
   #function(fn: IR.Fn): void {
     const { idle } = this;
     const { into, parent } = fn;
-    this.#span(fn);
+    if (parent) this.#span(fn);
     this.put(fn.name, fn.accessor, fn.usesThis, fn.throws, idle.isIdleFunction(fn), into?.kind);
     this.#enter(parent);
     const holder = into?.kind === 'entry' ? into.owner : into?.kind === 'call' ? into : undefined;
