@@ -35,6 +35,7 @@ export function configText(proposals: Proposals, schema: string | undefined): st
         guards,
         'Functions that enforce the depth limit. A spawn behind one is not reported as nested.',
       ),
+      ...(depthRules ? ['// For "check". If you use the ESLint plugin, set the same in its config.'] : []),
       ...group('rules', [
         ...field('require-subagent-depth', depthRules),
         ...field('valid-subagent-depth', depthRules && { ...depthRules, evidence: '' }),
