@@ -1,4 +1,5 @@
 // A tool that a spawn's own code takes out by its name, from a list that cannot be seen: `if (name === 'agent') continue`.
+import { lazy } from '@subagent-doctrine/policy';
 import type { Context } from '../effects/context.js';
 import { isCurrent, type Activation } from '../graph/tokens.js';
 import { unknown } from '../ir/implied.js';
@@ -17,9 +18,9 @@ export class Filters {
 
   /** Whether one of these functions does it, or the only one that calls it, or one that any of those call. */
   near(starts: Activation[]): (name: string) => boolean {
-    let near: Activation[] | undefined;
+    const near = lazy(() => calledBy(starts.flatMap((start) => this.#withCallers(start))));
     return (name) =>
-      (near ??= calledBy(starts.flatMap((start) => this.#withCallers(start)))).some((activation) =>
+      near().some((activation) =>
         cached(
           cached(this.#known, activation, () => new Map<string, boolean>()),
           name,

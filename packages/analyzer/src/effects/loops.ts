@@ -40,8 +40,9 @@ export class Loops {
 
     // Where the loop is seen to run tools, code that runs none only asks the model.
     const runsTools = ({ fn }: Activation): boolean => this.#toolRunners().has(fn);
-    const loops = this.graph.activationsOf(start.fn).flatMap((each) => [...this.#around(each)]);
-    const isSeen = loops.some(runsTools) || entries.some(({ to }) => runsTools(to));
+    const isSeen =
+      entries.some(({ to }) => runsTools(to)) ||
+      this.graph.activationsOf(start.fn).some((each) => [...this.#around(each)].some(runsTools));
     return entries.filter((edge) => (isSeen ? runsTools(edge.to) : isRepeated(call) || takesTurns(edge, entered)));
   }
 

@@ -1,10 +1,12 @@
 // The helpers that are written and not used yet. They do nothing and nothing names them, so no finding depends on them.
+import { lazy } from '@subagent-doctrine/policy';
 import type { Codebase } from '../graph/codebase.js';
 import type { Idle } from '../graph/idle.js';
 import type { Binding, Import, SourceFile } from '../ir/nodes.js';
 
 export function unusedHelpers(codebase: Codebase, idle: Idle, file: SourceFile): Set<Binding> {
   const others = [...codebase.files.values()].filter(({ name }) => name !== file.name);
+  const isReadWhole = lazy(() => isSearched(codebase, others, file));
   const bindingsOf = (binding: Binding): Binding[] => {
     const { name, refs, assignments } = binding;
     const [only, other] = assignments;
@@ -12,8 +14,7 @@ export function unusedHelpers(codebase: Codebase, idle: Idle, file: SourceFile):
     if (only?.value.kind !== 'function' || other || refs.some(({ into }) => !exported || into !== exported)) return [];
     if (file.tagged.includes(only.value) || !idle.isIdleFunction(only.value)) return [];
     if (!exported) return [binding];
-    const isReached =
-      refs.length === 0 || others.some(({ text }) => text.includes(name)) || isSearched(codebase, others, file);
+    const isReached = refs.length === 0 || others.some(({ text }) => text.includes(name)) || isReadWhole();
     return isReached ? [] : [binding, exported];
   };
   return new Set([...file.topLevel.values()].flatMap(bindingsOf));

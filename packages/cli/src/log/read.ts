@@ -86,7 +86,7 @@ export class LogReader {
   }
 }
 
-function isFile(file: string): boolean {
+export function isFile(file: string): boolean {
   return fs.existsSync(file) && fs.statSync(file, { throwIfNoEntry: false })?.isFile() === true;
 }
 

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { createCanonicalMatcher, decodeText, encodeLike, memoryRoots, type Policy } from '@subagent-doctrine/policy';
 import { BASE_FOLDER, basePath, KEPT_FOLDER, VIRTUAL_FOLDER } from '@subagent-doctrine/runtime-asserts/internal';
+import { isFile } from '../log/read.js';
 
 export interface Write {
   id: string;
@@ -43,7 +44,7 @@ export function textOf(bytes: Buffer): string | undefined {
 }
 
 export function readIfThere(file: string): Buffer | undefined {
-  return fs.existsSync(file) && fs.statSync(file).isFile() ? fs.readFileSync(file) : undefined;
+  return isFile(file) ? fs.readFileSync(file) : undefined;
 }
 
 function isDecided({ base, kept }: Write): boolean {
